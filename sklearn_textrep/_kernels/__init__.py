@@ -1,0 +1,1 @@
+"""Compiled loops. Arrays and strings in, arrays out; nothing of scikit-learn."""

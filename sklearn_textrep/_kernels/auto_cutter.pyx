@@ -1,0 +1,266 @@
+"""The "auto" method: Chinese and everything else in one text.
+
+The text is first divided into units: a Han character, a word of any other script, a
+symbol or a space. Phrases, the dictionary's entries that are not wholly Chinese, are
+matched over whole units and compete in the route. What is left is cut by its kind.
+"""
+
+cimport cython
+from cpython.unicode cimport PyUnicode_FromKindAndData
+from libc.stdint cimport uint32_t
+
+from .characters cimport (
+    DIGIT,
+    IDEOGRAPH,
+    LOWER_SHIFT,
+    MARK,
+    SPACE,
+    WORD,
+    add_cut,
+    is_han,
+    traits,
+    view_of,
+)
+from .support cimport poll
+from .trie cimport first_node, next_node
+
+
+cdef enum:
+    # The kind of unit that starts at a character, or INSIDE if none does.
+    INSIDE, HAN, OTHER_WORD, SYMBOL, BLANK
+
+cdef enum:
+    JOINER = 0x200D
+
+
+cdef inline uint32_t caseless(uint32_t character) noexcept nogil:
+    character = traits(character) >> LOWER_SHIFT
+    return 0x3C3 if character == 0x3C2 else character  # ς is σ.
+
+
+cdef str matching_form(str phrase):
+    cdef Text text = Text()
+    cdef Py_ssize_t i
+    text.load(view_of(phrase))
+    text.fold_full_width()
+    for i in range(text.chars.size):
+        text.chars.data[i] = caseless(text.chars.data[i])
+    return PyUnicode_FromKindAndData(4, text.chars.data, text.chars.size)
+
+
+@cython.final
+cdef class AutoCutter:
+    """Cuts with `segmenter` and with `phrases`, a list of (text, frequency)."""
+
+    def __cinit__(self, Segmenter segmenter not None, phrases, bint keep_symbols):
+        self.segmenter = segmenter
+        self.keep_symbols = keep_symbols
+        forms = {matching_form(phrase): frequency for phrase, frequency in phrases}
+        self.phrases = Trie(sum(map(len, forms)))
+        for form, frequency in forms.items():
+            self.phrases.add(form, frequency)
+            if form.isascii():
+                self._add_hint(form)
+
+    def _add_hint(self, str phrase):
+        for at, character in enumerate(phrase):
+            if not traits(ord(character)) & WORD:
+                self.hints[ord(character)] |= HINT
+                for code in range(128):
+                    if at == 0 or caseless(code) == ord(phrase[at - 1]):
+                        self.hints[code] |= BEFORE_HINT
+                return
+
+    cdef int cut(self, Text text) except -1 nogil:
+        cdef Buffer[Match] matches
+        cdef Span region, span
+        cdef Py_ssize_t first = 0, last, i, done = 0
+        text.fold_full_width()
+        mark_units(text)
+        self.find_phrases(text, matches)
+        cdef const uint8_t* kinds = text.kinds.data
+
+        # A region is matches first..last with every Han run that they reach into.
+        while first < matches.size:
+            region = matches.data[first].span
+            while region.start and kinds[region.start - 1] == kinds[region.start] == HAN:
+                region.start -= 1
+            last = first
+            while last < matches.size and matches.data[last].span.start < region.end:
+                region.end = max(region.end, matches.data[last].span.end)
+                while kinds[region.end - 1] == kinds[region.end] == HAN:
+                    region.end += 1
+                last += 1
+            self.choose_phrases(text, region, matches.data + first, last - first)
+            first = last
+
+        for i in range(matches.size):
+            span = matches.data[i].span
+            if matches.data[i].chosen:
+                self.cut_between(text, done, span.start)
+                add_cut(text, span.start, span.end)
+                done = span.end
+        return self.cut_between(text, done, text.chars.size)
+
+    cdef int find_phrases(self, Text text, Buffer[Match]& matches) except -1 nogil:
+        """List the phrases that cover whole units, by start and then by end."""
+        cdef const uint32_t* chars = text.chars.data
+        cdef const uint8_t* kinds = text.kinds.data
+        cdef Py_ssize_t start, end, n = text.chars.size
+        cdef uint32_t node, entry
+        cdef Match match
+        match.chosen = False
+        for start in range(n):
+            node = first_node(self.phrases, caseless(chars[start]))
+            if not self.phrases.nodes.data[node].parent or kinds[start] == INSIDE:
+                continue
+            end = start + 1
+            while node:
+                entry = self.phrases.nodes.data[node].entry
+                if entry and kinds[end] != INSIDE:
+                    match.span = Span(start, end)
+                    match.log_frequency = self.phrases.log_frequencies.data[entry]
+                    matches.push(match)
+                if end == n:
+                    break
+                node = next_node(self.phrases, node, caseless(chars[end]))
+                end += 1
+            poll(&text.work_done, end - start)
+        return 0
+
+    cdef int choose_phrases(
+        self, Text text, Span region, Match* matches, Py_ssize_t n_matches
+    ) except -1 nogil:
+        """Mark the matches on the region's best route. The longer word wins a tie."""
+        cdef const uint8_t* kinds = text.kinds.data
+        cdef double score, log_total = self.segmenter.log_total
+        cdef Py_ssize_t at, i = n_matches - 1
+        cdef Py_ssize_t unit_end = region.end, run_end = region.end
+        cdef Match* best
+        text.scores.reserve(text.chars.size + 1)
+        text.word_ends.reserve(text.chars.size + 1)
+        cdef double* scores = text.scores.data
+        cdef uint32_t* word_ends = text.word_ends.data
+
+        scores[region.end] = 0
+        for at in range(region.end - 1, region.start - 1, -1):
+            if kinds[at] == INSIDE:
+                continue
+            if kinds[at] == HAN:
+                self.segmenter.choose_word(text, at, run_end)
+            else:
+                scores[at] = scores[unit_end] - log_total
+                word_ends[at] = unit_end
+                run_end = at
+            unit_end = at
+            best = NULL
+            while i >= 0 and matches[i].span.start == at:
+                score = matches[i].log_frequency - log_total
+                score += scores[matches[i].span.end]
+                if score > scores[at] or (score == scores[at] and best == NULL):
+                    best = matches + i
+                    scores[at] = score
+                i -= 1
+            if best != NULL:
+                best.chosen = True
+                word_ends[at] = best.span.end
+            poll(&text.work_done, 1)
+
+        # So far each is only the best from its own start. Keep those on the route.
+        at = region.start
+        for i in range(n_matches):
+            while at < matches[i].span.start:
+                at = word_ends[at]
+            matches[i].chosen &= at == matches[i].span.start
+        return 0
+
+    cdef int cut_between(
+        self, Text text, Py_ssize_t start, Py_ssize_t end
+    ) except -1 nogil:
+        cdef const uint8_t* kinds = text.kinds.data
+        cdef uint8_t kind, continuation
+        cdef Py_ssize_t at
+        while start < end:
+            kind = kinds[start]
+            continuation = HAN if kind == HAN else INSIDE
+            at = start + 1
+            while at < end and kinds[at] == continuation:
+                at += 1
+            if kind == HAN:
+                self.segmenter.cut_block(text, start, at)
+            elif kind == OTHER_WORD or (kind == SYMBOL and self.keep_symbols):
+                add_cut(text, start, at)
+            poll(&text.work_done, at - start)
+            start = at
+        return 0
+
+
+cdef int mark_units(Text text) except -1 nogil:
+    cdef const uint32_t* chars = text.chars.data
+    cdef Py_ssize_t start = 0, end, at, n = text.chars.size
+    cdef uint32_t flags
+    text.kinds.resize(n + 1)
+    cdef uint8_t* kinds = text.kinds.data
+    while start < n:
+        end = start + 1
+        if is_han(chars[start]):
+            kinds[start] = HAN
+        else:
+            flags = traits(chars[start])
+            if flags & IDEOGRAPH:
+                kinds[start] = OTHER_WORD  # jieba leaves rare characters single.
+            elif flags & WORD:
+                kinds[start] = OTHER_WORD
+                end = end_of_word(chars, end, n)
+            elif flags & SPACE:
+                kinds[start] = BLANK
+            else:
+                kinds[start] = SYMBOL
+                end = end_of_symbol(chars, end, n)
+            for at in range(start + 1, end):
+                kinds[at] = INSIDE
+            poll(&text.work_done, end - start)
+        start = end
+    kinds[n] = BLANK
+    return 0
+
+
+cdef inline Py_ssize_t end_of_word(
+    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n
+) noexcept nogil:
+    cdef uint32_t flags
+    while at < n:
+        flags = traits(chars[at])
+        if flags & IDEOGRAPH or not (
+            flags & (WORD | MARK)
+            or chars[at] == ord(".")
+            and at + 1 < n
+            and traits(chars[at - 1]) & traits(chars[at + 1]) & DIGIT
+        ):
+            break
+        at += 1
+    return at
+
+
+cdef inline bint is_flag_letter(uint32_t character) noexcept nogil:
+    return 0x1F1E6 <= character <= 0x1F1FF
+
+
+cdef inline Py_ssize_t end_of_symbol(
+    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n
+) noexcept nogil:
+    """Keep an emoji whole: a flag's two letters, marks, a skin tone, joined parts."""
+    if at < n and is_flag_letter(chars[at - 1]) and is_flag_letter(chars[at]):
+        at += 1
+    while at < n:
+        if traits(chars[at]) & MARK or 0x1F3FB <= chars[at] <= 0x1F3FF:
+            at += 1
+        elif (
+            chars[at] == JOINER
+            and at + 1 < n
+            and not traits(chars[at + 1]) & (WORD | SPACE | IDEOGRAPH)
+        ):
+            at += 2
+        else:
+            break
+    return at

@@ -1,0 +1,123 @@
+"""Characters as the running interpreter classes them, and one text being cut."""
+
+cimport cython
+from cpython.unicode cimport PyUnicode_FromKindAndData, PyUnicode_FromOrdinal
+from libc.stdint cimport uint16_t
+
+from unicodedata import category
+
+
+cdef bint is_ideograph(uint32_t character) noexcept:
+    return (
+        character in (0x3005, 0x3007)  # 々 and 〇
+        or 0x3021 <= character <= 0x3029  # Suzhou numerals
+        or 0x3038 <= character <= 0x303B
+        or 0x3400 <= character <= 0x4DBF
+        or 0x4E00 <= character <= 0x9FFF
+        or 0xF900 <= character <= 0xFAFF
+        or 0x20000 <= character <= 0x3FFFF
+    )
+
+
+cdef uint32_t ask_interpreter(uint32_t character):
+    cdef Py_UCS4 letter = character
+    cdef object string = PyUnicode_FromOrdinal(character)
+    cdef str lower = string.lower()
+    return (
+        KNOWN
+        | WORD * (letter.isalnum() or letter == "_")
+        | SPACE * letter.isspace()
+        | DIGIT * letter.isdecimal()
+        | MARK * <bint>category(string).startswith("M")
+        | IDEOGRAPH * is_ideograph(character)
+        | IRREGULAR_CASE * (len(lower) > 1 or character == 0x3A3)  # İ and Σ
+        | <uint32_t>ord(lower[0]) << LOWER_SHIFT
+    )
+
+
+cdef uint32_t learn_traits(uint32_t character) noexcept nogil:
+    # The table fills as text needs it, a page at a time, so importing costs nothing.
+    cdef uint32_t neighbour, first = character & ~<uint32_t>63
+    with gil:
+        for neighbour in range(first, first + 64):
+            TRAITS[neighbour] = ask_interpreter(neighbour)
+    return TRAITS[character]
+
+
+@cython.final
+cdef class Text:
+    """One text as code points, and the spans that it has been cut into."""
+
+    cdef int load(self, View view) except -1 nogil:
+        cdef Py_ssize_t i
+        self.chars.resize(view.length)
+        self.cuts.size = 0
+        cdef uint32_t* chars = self.chars.data
+        if view.width == 1:
+            for i in range(view.length):
+                chars[i] = (<const uint8_t*>view.data)[i]
+        elif view.width == 2:
+            for i in range(view.length):
+                chars[i] = (<const uint16_t*>view.data)[i]
+        else:
+            for i in range(view.length):
+                chars[i] = (<const uint32_t*>view.data)[i]
+        return 0
+
+    cdef int lower(self) except -1 nogil:
+        """Do as str.lower does."""
+        cdef Py_ssize_t i
+        cdef uint32_t* chars = self.chars.data
+        if self.has_irregular_case():
+            return self.lower_in_python()
+        for i in range(self.chars.size):
+            chars[i] = traits(chars[i]) >> LOWER_SHIFT
+        return 0
+
+    cdef int lower_in_python(self) except -1 with gil:
+        lower = PyUnicode_FromKindAndData(4, self.chars.data, self.chars.size).lower()
+        return self.load(view_of(lower))
+
+    cdef bint has_irregular_case(self) noexcept nogil:
+        cdef Py_ssize_t i
+        cdef uint32_t seen = 0
+        cdef const uint32_t* chars = self.chars.data
+        for i in range(self.chars.size):
+            seen |= traits(chars[i])
+        return seen & IRREGULAR_CASE
+
+    cdef void fold_full_width(self) noexcept nogil:
+        cdef Py_ssize_t i
+        cdef uint32_t character
+        cdef uint32_t* chars = self.chars.data
+        for i in range(self.chars.size):
+            character = chars[i]
+            character -= 0xFEE0 if 0xFF01 <= character <= 0xFF5E else 0
+            chars[i] = 0x20 if character == 0x3000 else character
+
+    cdef void squeeze_spaces(self, bint remove) noexcept nogil:
+        """Remove whitespace, or else turn each run of two or more into one space."""
+        cdef Py_ssize_t i, kept = 0
+        cdef uint32_t* chars = self.chars.data
+        cdef bint space, after_space = False
+        for i in range(self.chars.size):
+            space = traits(chars[i]) & SPACE
+            if not (space and (remove or after_space)):
+                chars[kept] = chars[i]
+                kept += 1
+            elif not remove:
+                chars[kept - 1] = 0x20
+            after_space = space
+        self.chars.size = kept
+
+    cdef int cut_runs(
+        self, uint32_t flag, bint wanted, Py_ssize_t shortest
+    ) except -1 nogil:
+        """Cut out the runs of characters that have `flag`, or those that lack it."""
+        cdef Py_ssize_t i, start = 0, n = self.chars.size
+        for i in range(n + 1):
+            if i == n or (traits(self.chars.data[i]) & flag != 0) != wanted:
+                if i - start >= shortest:
+                    add_cut(self, start, i)
+                start = i + 1
+        return 0

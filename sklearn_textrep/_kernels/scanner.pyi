@@ -1,0 +1,23 @@
+from collections.abc import Iterable, Sequence
+
+from .._typing import Ids, Offsets
+from .auto_cutter import AutoCutter
+from .segmenter import Segmenter
+from .term_table import TermTable
+
+class Scanner:
+    def __init__(
+        self,
+        method: str,
+        cutter: AutoCutter | Segmenter | None = None,
+        lowercase: bool = False,
+        stop_words: TermTable | None = None,
+        ngram_range: tuple[int, int] = (1, 1),
+    ) -> None: ...
+    def scan(
+        self,
+        documents: Iterable[str | Sequence[str]],
+        table: TermTable,
+        grow: bool,
+        first_row: int = 0,
+    ) -> tuple[Ids, Offsets]: ...

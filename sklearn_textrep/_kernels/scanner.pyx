@@ -1,0 +1,275 @@
+"""Documents in, token stream out: the id of every term, and where each row starts."""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.string cimport memmove
+
+from .auto_cutter cimport IN_TOKEN, AutoCutter
+from .characters cimport SPACE, WORD, Text, View, traits, view_of
+from .segmenter cimport Segmenter
+from .support cimport Buffer, Span, filled, poll
+from .term_table cimport TermTable
+from .tokens cimport Tokens
+
+import numpy as np
+
+from .._validation import not_a_token
+
+
+cdef enum:
+    MAX_CHARACTERS = 100_000_000
+    MAX_TERMS = 1_000_000_000
+    STRETCH = 4096  # Terms looked up between two polls for Ctrl-C.
+
+cdef enum Method:
+    AUTO, JIEBA, SKLEARN, WHITESPACE, CHAR, CHAR_NOSPACE, CHAR_WB
+
+METHODS = ("auto", "jieba", "sklearn", "whitespace", "char", "char_nospace", "char_wb")
+
+cdef struct Document:
+    # Views first..last: one of the text, or else one of each token.
+    Py_ssize_t first
+    Py_ssize_t last
+    bint is_text
+
+
+@cython.final
+cdef class Job:
+    """What one call of `scan` changes. A Scanner has no state, so threads share it."""
+
+    cdef TermTable table
+    cdef bint grow
+    cdef Py_ssize_t row
+    cdef Text text
+    cdef Tokens tokens
+    cdef Buffer[int32_t] ids
+    cdef Buffer[Span] grams
+
+    cdef int emit(
+        self, const Span* spans, Py_ssize_t n_terms, Py_ssize_t width
+    ) except -1 nogil:
+        cdef Py_ssize_t n, done = 0, start = self.ids.size
+        self.ids.resize(start + n_terms)
+        while done < n_terms:
+            n = min(n_terms - done, <Py_ssize_t>STRETCH)
+            self.table.look_up(
+                self.tokens.text.data, spans + done, n, width, self.grow,
+                self.ids.data + start + done,
+            )
+            done += n
+            poll(&self.text.work_done, n * width)
+        return 0
+
+
+@cython.final
+cdef class Scanner:
+    """Turns documents into terms by one of METHODS.
+
+    `cutter` is the AutoCutter for "auto" and the Segmenter for "jieba".
+    """
+
+    cdef Method method
+    cdef AutoCutter auto_cutter
+    cdef Segmenter segmenter
+    cdef bint lowercase
+    cdef TermTable stop_words
+    cdef Py_ssize_t min_n, max_n
+    cdef bint has_ascii_path
+    cdef uint8_t ascii_classes[128]
+
+    def __cinit__(
+        self, method, cutter=None, bint lowercase=False, TermTable stop_words=None,
+        ngram_range=(1, 1),
+    ):
+        cdef uint8_t code
+        self.method = <Method><int>METHODS.index(method)
+        self.lowercase = lowercase
+        self.stop_words = stop_words
+        self.min_n, self.max_n = ngram_range
+        if not 1 <= self.min_n <= self.max_n <= 1 << 16:
+            raise ValueError(f"The n-gram range {ngram_range} is not valid.")
+        if self.method == AUTO:
+            self.auto_cutter = <AutoCutter?>cutter
+        elif self.method == JIEBA:
+            self.segmenter = <Segmenter?>cutter
+
+        self.has_ascii_path = self.method in (SKLEARN, WHITESPACE) or (
+            self.method == AUTO and not self.auto_cutter.keep_symbols
+        )
+        for code in range(128):
+            if self.method == WHITESPACE:
+                self.ascii_classes[code] = 0 if traits(code) & SPACE else IN_TOKEN
+            else:
+                self.ascii_classes[code] = IN_TOKEN if traits(code) & WORD else 0
+            if self.method == AUTO:
+                self.ascii_classes[code] |= self.auto_cutter.hints[code]
+
+    def scan(self, documents, TermTable table not None, bint grow, first_row=0):
+        """Give (ids, offsets) for documents that are each a str or a list of tokens.
+
+        A term that is not in `table` is added if `grow`, and otherwise has the id -1.
+        `first_row` numbers the documents in error messages.
+        """
+        cdef Buffer[View] views
+        cdef Buffer[Document] parts
+        cdef Buffer[int64_t] offsets
+        cdef Py_ssize_t i
+        cdef Job job = Job.__new__(Job)
+        job.table, job.grow, job.row = table, grow, first_row
+        job.text, job.tokens = Text(), Tokens()
+
+        _kept_alive = self.take_views(documents, first_row, views, parts)
+        with nogil:
+            offsets.push(0)
+            for i in range(parts.size):
+                self.read(job, parts.data[i], views.data)
+                self.emit_terms(job)
+                offsets.push(job.ids.size)
+                job.row += 1
+        return (
+            filled(np.empty(job.ids.size, np.int32), job.ids.data),
+            filled(np.empty(offsets.size, np.int64), offsets.data),
+        )
+
+    cdef list take_views(
+        self, documents, Py_ssize_t row, Buffer[View]& views, Buffer[Document]& parts
+    ):
+        # Another thread may empty the caller's lists while the GIL is released.
+        cdef list owners = []
+        cdef Document part
+        cdef Py_ssize_t i, size
+        for document in documents:
+            part.first = views.size
+            part.is_text = isinstance(document, str)
+            if part.is_text:
+                views.push(view_of(document))
+            else:
+                document = tuple(document)
+                for token in <tuple>document:
+                    if not isinstance(token, str):
+                        raise not_a_token(token, row)
+                    views.push(view_of(token))
+            owners.append(document)
+            part.last = views.size
+            size = 0
+            for i in range(part.first, part.last):
+                size += views.data[i].length
+            if size > MAX_CHARACTERS:
+                raise ValueError(
+                    f"The document in row {row} has {size:,} characters, and the limit "
+                    "is 100,000,000. Split it into several documents."
+                )
+            parts.push(part)
+            row += 1
+        return owners
+
+    cdef int read(self, Job job, Document document, const View* views) except -1 nogil:
+        """Fill job.tokens with one document's words or characters."""
+        cdef Py_ssize_t i
+        job.tokens.text.size = job.tokens.spans.size = job.text.cuts.size = 0
+        if not document.is_text:
+            for i in range(document.first, document.last):
+                job.tokens.add(views[i], self.lowercase)
+                poll(&job.text.work_done, 1)
+            return 0
+
+        cdef View view = views[document.first]
+        if view.is_ascii and self.has_ascii_path:
+            if job.tokens.read_ascii(view, self.ascii_classes, self.lowercase):
+                if self.method == SKLEARN:
+                    job.tokens.drop_single_bytes()
+                elif self.method == AUTO:
+                    job.tokens.join_decimals()
+                return 0
+
+        job.text.load(view)
+        if self.method == AUTO:
+            return self.read_auto(job)
+        if self.lowercase:
+            job.text.lower()
+        if self.method in (CHAR, CHAR_NOSPACE):
+            job.text.squeeze_spaces(self.method == CHAR_NOSPACE)
+            return job.tokens.read_characters(job.text)
+        if self.method == CHAR_WB:
+            return pad_words(job)
+        if self.method == JIEBA:
+            self.segmenter.cut(job.text)
+        elif self.method == SKLEARN:
+            job.text.cut_runs(WORD, True, 2)
+        else:
+            job.text.cut_runs(SPACE, False, 1)
+        return job.tokens.read_cuts(job.text)
+
+    cdef int read_auto(self, Job job) except -1 nogil:
+        """Cut first, and lowercase each token."""
+        cdef Py_ssize_t i
+        cdef Span cut
+        cdef View token
+        self.auto_cutter.cut(job.text)
+        if self.lowercase and job.text.has_irregular_case():
+            for i in range(job.text.cuts.size):
+                cut = job.text.cuts.data[i]
+                token = View(
+                    job.text.chars.data + cut.start, cut.end - cut.start, 4, False
+                )
+                job.tokens.add(token, True)
+                poll(&job.text.work_done, 1)
+            return 0
+        if self.lowercase:
+            job.text.lower()
+        return job.tokens.read_cuts(job.text)
+
+    cdef int emit_terms(self, Job job) except -1 nogil:
+        """Append the ids of the n-grams of job.tokens, the shorter ones first."""
+        if self.stop_words is not None:
+            job.tokens.drop(self.stop_words)
+        cdef Py_ssize_t width, n = job.tokens.spans.size
+        cdef Py_ssize_t widest = min(self.max_n, n)
+        if <int64_t>n * (widest - self.min_n + 1) > MAX_TERMS:
+            refuse_too_many_terms(job.row)
+        if self.method == CHAR_WB:
+            return self.emit_within_words(job)
+        if self.max_n > 1 and self.method < CHAR:
+            job.tokens.join()
+        for width in range(self.min_n, widest + 1):
+            job.emit(job.tokens.spans.data, n - width + 1, width)
+        return 0
+
+    cdef int emit_within_words(self, Job job) except -1 nogil:
+        cdef const Span* letters
+        cdef Py_ssize_t word, n, width, at
+        job.grams.size = 0
+        for word in range(job.text.cuts.size):
+            letters = job.tokens.spans.data + job.text.cuts.data[word].start
+            n = job.text.cuts.data[word].end - job.text.cuts.data[word].start
+            # A word shorter than the range is emitted once, whole.
+            for width in range(min(self.min_n, n), min(self.max_n, n) + 1):
+                for at in range(n - width + 1):
+                    job.grams.push(Span(letters[at].start, letters[at + width - 1].end))
+                if job.grams.size >= STRETCH:
+                    job.emit(job.grams.data, job.grams.size, 1)
+                    job.grams.size = 0
+        return job.emit(job.grams.data, job.grams.size, 1)
+
+
+cdef int pad_words(Job job) except -1 nogil:
+    """Take characters as tokens, and cut job.text into words with a space each side."""
+    cdef Py_ssize_t i, n = job.text.chars.size
+    cdef Span* word
+    job.text.chars.resize(n + 2)
+    cdef uint32_t* chars = job.text.chars.data
+    memmove(chars + 1, chars, n * sizeof(uint32_t))
+    chars[0] = chars[n + 1] = 0x20
+    job.text.cut_runs(SPACE, False, 1)
+    for i in range(job.text.cuts.size):
+        word = job.text.cuts.data + i
+        chars[word.start - 1] = chars[word.end] = 0x20
+        word[0] = Span(word.start - 1, word.end + 1)
+    return job.tokens.read_characters(job.text)
+
+
+cdef int refuse_too_many_terms(Py_ssize_t row) except -1 with gil:
+    raise ValueError(
+        f"The document in row {row} would yield over 1,000,000,000 n-grams, which is "
+        "the limit. Split it into several documents, or narrow ngram_range."
+    )

@@ -1,0 +1,195 @@
+"""Assemble and scale the rows of a CSR matrix."""
+
+from cython cimport floating
+from libc.math cimport fabs, sqrt
+from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.string cimport memset
+
+from .support cimport Buffer, check_offsets, filled, poll, prefetch
+
+import numpy as np
+
+
+cdef enum:
+    # Rows are sorted together, about this many entries at a time: enough to pay for
+    # a radix sort's buckets however short the rows are, and few enough for the cache.
+    BLOCK = 16384
+    DIGIT_BITS = 11
+    FEW = 48
+
+cdef struct Entry:
+    int32_t column
+    int32_t row
+    int32_t count
+
+
+def sort_rows(
+    const int32_t[::1] ids,
+    const int32_t[::1] counts,
+    const int64_t[::1] offsets,
+    const int32_t[::1] column_of,
+):
+    """Turn rows of term ids into (columns, counts, offsets), sorted within each row.
+
+    Without `counts`, each id is one occurrence, and repeats are added up. Without
+    `column_of`, an id is its column. Entries in the column -1 are left out.
+    """
+    check_offsets(&offsets[0], offsets.shape[0], ids.shape[0])
+    cdef bint counted = counts is not None, mapped = column_of is not None
+    if counted and counts.shape[0] != ids.shape[0]:
+        raise ValueError("The data is damaged: its ids and counts do not match.")
+    cdef Py_ssize_t n_rows = offsets.shape[0] - 1, last_id = ids.shape[0] - 1
+    cdef Py_ssize_t first = 0, last, row, i, n, work_done = 0
+    cdef Buffer[Entry] entries, spare
+    cdef Buffer[int32_t] out_columns, out_counts
+    cdef Buffer[int64_t] ends
+    cdef Entry entry
+    cdef int64_t place
+    cdef int32_t column, all_bits
+
+    with nogil:
+        out_columns.resize(ids.shape[0])
+        out_counts.resize(ids.shape[0])
+        ends.resize_zeroed(n_rows + 1)
+        while first < n_rows:
+            last = first + 1
+            while last < n_rows and offsets[last + 1] - offsets[first] <= BLOCK:
+                last += 1
+            entries.resize(offsets[last] - offsets[first])
+            n = all_bits = 0
+            for row in range(first, last):
+                # For now a row's end is its start. It moves as the row is filled.
+                ends.data[row + 1] = ends.data[first] + n
+                for i in range(offsets[row], offsets[row + 1]):
+                    column = ids[i]
+                    if mapped:
+                        if not 0 <= column < column_of.shape[0]:
+                            continue
+                        prefetch(&column_of[0] + ids[min(i + 24, last_id)])
+                        column = column_of[column]
+                    entries.data[n] = Entry(column, row, counts[i] if counted else 1)
+                    n += column >= 0
+                    all_bits |= max(column, 0)
+            entries.size = n
+
+            sort_by_column(entries, spare, all_bits, &work_done)
+            for i in range(n):
+                entry = entries.data[i]
+                place = ends.data[entry.row + 1]
+                ends.data[entry.row + 1] += 1
+                out_columns.data[place] = entry.column
+                out_counts.data[place] = entry.count
+            if not counted:
+                add_repeats(
+                    out_columns.data, out_counts.data, ends.data + first, last - first
+                )
+            first = last
+    n = ends.data[n_rows]
+    return (
+        filled(np.empty(n, np.int32), out_columns.data),
+        filled(np.empty(n, np.int32), out_counts.data),
+        filled(np.empty(n_rows + 1, np.int64), ends.data),
+    )
+
+
+cdef int sort_by_column(
+    Buffer[Entry]& entries, Buffer[Entry]& spare, uint32_t all_bits,
+    Py_ssize_t* work_done,
+) except -1 nogil:
+    cdef Py_ssize_t n = entries.size, i, j
+    cdef Entry entry
+    if n <= FEW:
+        for i in range(1, n):
+            entry = entries.data[i]
+            j = i
+            while j and entries.data[j - 1].column > entry.column:
+                entries.data[j] = entries.data[j - 1]
+                j -= 1
+            entries.data[j] = entry
+        return 0
+
+    cdef int n_bits = 1
+    while all_bits >> n_bits:
+        n_bits += 1
+    cdef int n_digits = (n_bits + DIGIT_BITS - 1) // DIGIT_BITS
+    cdef int width = (n_bits + n_digits - 1) // n_digits
+    spare.resize(n)
+    for i in range(n_digits):
+        distribute(entries.data, spare.data, n, i * width, width)
+        entries.swap(spare)
+        poll(work_done, n)
+    return 0
+
+
+cdef void distribute(
+    const Entry* entries, Entry* out, Py_ssize_t n, int shift, int width
+) noexcept nogil:
+    """Sort stably by `width` bits of the column."""
+    cdef uint32_t places[1 << DIGIT_BITS]
+    cdef uint32_t digit, size, start = 0, mask = (1 << width) - 1
+    cdef Py_ssize_t i
+    memset(places, 0, sizeof(uint32_t) << width)
+    for i in range(n):
+        places[(entries[i].column >> shift) & mask] += 1
+    for digit in range(mask + 1):
+        size = places[digit]
+        places[digit] = start
+        start += size
+    for i in range(n):
+        digit = (entries[i].column >> shift) & mask
+        start = places[digit]
+        places[digit] = start + 1
+        out[start] = entries[i]
+
+
+cdef void add_repeats(
+    int32_t* columns, int32_t* counts, int64_t* offsets, Py_ssize_t n_rows
+) noexcept nogil:
+    """Turn each run of one column within a row into a single entry, in place."""
+    cdef Py_ssize_t row, i, start = offsets[0], last = offsets[0] - 1
+    cdef int32_t previous, run = 0
+    cdef bint is_new
+    for row in range(n_rows):
+        previous = -1
+        for i in range(start, offsets[row + 1]):
+            is_new = columns[i] != previous
+            previous = columns[i]
+            last += is_new
+            run = run * (1 - is_new) + 1
+            columns[last] = previous
+            counts[last] = run
+        start = offsets[row + 1]
+        offsets[row + 1] = last + 1
+
+
+def scale_columns(
+    floating[::1] values, const int32_t[::1] columns, const floating[::1] factors
+):
+    """Multiply each value by its column's factor, in place."""
+    cdef Py_ssize_t i
+    cdef bint damaged = columns.shape[0] != values.shape[0]
+    with nogil:
+        for i in range(0 if damaged else values.shape[0]):
+            if not 0 <= columns[i] < factors.shape[0]:
+                damaged = True
+                break
+            values[i] *= factors[columns[i]]
+    if damaged:
+        raise ValueError("The data is damaged: its weights do not match its columns.")
+
+
+def normalize_rows(floating[::1] values, const int64_t[::1] offsets, bint euclidean):
+    """Divide each row by its L2 or L1 norm, in place. A row of zeros stays."""
+    check_offsets(&offsets[0], offsets.shape[0], values.shape[0])
+    cdef Py_ssize_t row, i
+    cdef double norm
+    with nogil:
+        for row in range(offsets.shape[0] - 1):
+            norm = 0
+            for i in range(offsets[row], offsets[row + 1]):
+                norm += values[i] * values[i] if euclidean else fabs(values[i])
+            if euclidean:
+                norm = sqrt(norm)
+            if norm:
+                for i in range(offsets[row], offsets[row + 1]):
+                    values[i] /= norm

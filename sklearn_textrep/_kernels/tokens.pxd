@@ -1,0 +1,28 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t
+
+from .characters cimport Text, View
+from .support cimport Buffer, Span
+from .term_table cimport TermTable
+
+
+@cython.final
+cdef class Tokens:
+    cdef Buffer[uint8_t] text
+    cdef Buffer[Span] spans
+    cdef Text scratch
+    cdef Buffer[uint8_t] joined
+    cdef Buffer[Py_ssize_t] positions
+    cdef Buffer[int32_t] stop_ids
+
+    cdef int add(self, View token, bint lowercase) except -1 nogil
+    cdef int encode(self, Text text) except -1 nogil
+    cdef int read_cuts(self, Text text) except -1 nogil
+    cdef int read_characters(self, Text text) except -1 nogil
+    cdef int read_ascii(
+        self, View view, const uint8_t* classes, bint lowercase
+    ) except -1 nogil
+    cdef void drop_single_bytes(self) noexcept nogil
+    cdef void join_decimals(self) noexcept nogil
+    cdef int drop(self, TermTable stop_words) except -1 nogil
+    cdef int join(self) except -1 nogil

@@ -1,0 +1,1 @@
+"""Representations with a column or an id for each term."""

@@ -1,0 +1,235 @@
+"""Fitting and transforming, the same for every discrete transformer."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import TransformerMixin
+from sklearn.utils import check_array
+
+from .._base import Estimator
+from .._resources import count_threads, map_in_threads
+from .._typing import Array, Documents, Ids, Matrix
+from .._validation import BOOLEAN, DTYPE, InvalidInputError, Rule
+from ..text.analyzer import Analyzer, Batch, TokenStream
+from ..text.counting import CountedCorpus, Rows, Statistics, TermCounter, count_corpus
+from ..text.options import TEXT_RULES
+from ..text.steps import AnalysisSteps
+from ..text.terms import Terms
+from .matrix import check_output_format, stack_rows, to_dense
+from .model import Encoder, TermModel
+from .vocabulary import VOCABULARY_RULES, Selection, columns_of, read_vocabulary
+
+# Above this, vocabulary_ is built only if the user asks for it.
+_LARGE_VOCABULARY = 50_000
+
+
+class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
+    """Counts a corpus, chooses a vocabulary, and leaves the values to an Encoder."""
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TEXT_RULES,
+        **VOCABULARY_RULES,
+        "binary": BOOLEAN,
+        "dtype": DTYPE,
+        "sparse_output": BOOLEAN,
+    }
+    vocabulary: Any
+    sparse_output: bool
+    n_jobs: int | None
+    verbose: bool
+
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Learn the vocabulary, and any weights, from the documents `X`."""
+        self._model = self._fit(X, keep=None)[0]
+        return self
+
+    def fit_transform(self, X: Documents, y: object = None) -> Matrix:  # type: ignore[override]
+        """Fit on the documents `X` and give their rows, reading them once."""
+        check_output_format(self)
+        model, corpus, column_of = self._fit(X, self._block_type())
+        columns = {thread: column_of[ids] for thread, ids in corpus.term_ids.items()}
+        blocks = corpus.blocks[::-1]
+        del corpus
+
+        def arrange(item: tuple[int, Rows | TokenStream]) -> Rows:
+            thread, block = item
+            return model.rows(block, None if model.is_fixed else columns[thread])
+
+        # Each block is let go as soon as it has been used.
+        spent = (blocks.pop() for _ in range(len(blocks)))
+        rows = list(map_in_threads(arrange, spent, count_threads(self.n_jobs)))
+        result = self._assemble(model, rows)
+        self._model = model
+        return result
+
+    def transform(self, X: Documents) -> Matrix:
+        """Give one row for each document in `X`."""
+        model = self._usable_model()
+        check_output_format(self)
+        analyzer, table = self._with_overrides(model.analyzer), model.terms.table
+
+        def arrange(batch: Batch) -> Rows:
+            return model.rows(analyzer.scan(batch, table, grow=False))
+
+        batches = analyzer.batches(X, self.verbose)
+        rows = list(map_in_threads(arrange, batches, count_threads(self.n_jobs)))
+        return self._assemble(model, rows)
+
+    def inverse_transform(self, X: Matrix) -> list[Array]:
+        """Give, for each row of `X`, the terms whose entries are not zero."""
+        matrix = sparse.csr_array(self._check_rows(X), copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        names = self._usable_model().terms.names
+        return split_rows(names[matrix.indices % len(names)], matrix.indptr)
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Give the name of each column. `input_features` is not used."""
+        return self._usable_model().terms.names.copy()
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        """Each term's index. The dict is built when first read."""
+        return self._fitted.terms.mapping
+
+    @vocabulary_.setter
+    def vocabulary_(self, vocabulary: Mapping[str, int]) -> None:
+        self._check_parameters()
+        model = self._model_without_corpus(self._terms_by_column(vocabulary))
+        self._model = replace(model, is_fixed=self.vocabulary is not None)
+
+    @property
+    def fixed_vocabulary_(self) -> bool:
+        """Whether the vocabulary was given, not learned."""
+        return self._fitted.is_fixed
+
+    def _encoder(self, statistics: Statistics, given: Mapping[str, int]) -> Encoder:
+        """Give the encoder for a vocabulary. `given` is the user's, or is empty."""
+        raise NotImplementedError
+
+    def _selection(self) -> Selection:
+        raise NotImplementedError
+
+    def _block_type(self) -> type[Rows | TokenStream]:
+        """Say what the encoder needs of a document: its counts, or their order too."""
+        return Rows
+
+    def _given_vocabulary(self) -> dict[str, int]:
+        """Read the terms that are known before counting, in the order of their ids."""
+        return {} if self.vocabulary is None else self._terms_by_column(self.vocabulary)
+
+    def _analyzer_for(self, given: Mapping[str, int]) -> Analyzer:
+        analyzer = self._resolve_analyzer()
+        if analyzer.lowercase:
+            _warn_of_upper_case(given)
+        return analyzer
+
+    def _fit(
+        self, X: Documents, keep: type[Rows | TokenStream] | None
+    ) -> tuple[TermModel, CountedCorpus, Ids]:
+        self._check_parameters()
+        given = self._given_vocabulary()
+        analyzer = self._analyzer_for(given)
+        in_use = self._with_overrides(analyzer)
+        corpus = count_corpus(
+            in_use,
+            in_use.batches(X, self.verbose),
+            given=Terms.from_strings(given),
+            is_fixed=self.vocabulary is not None,
+            keep=keep,
+            n_threads=count_threads(self.n_jobs),
+        )
+        model, column_of = self._learn(analyzer, corpus.statistics, given)
+        return model, corpus, column_of
+
+    def _learn(
+        self, analyzer: Analyzer, counted: Statistics, given: Mapping[str, int]
+    ) -> tuple[TermModel, Ids]:
+        """Give the model for a corpus, and the column of each term counted."""
+        is_fixed = self.vocabulary is not None
+        if is_fixed:
+            ids, kept = np.arange(len(counted.terms), dtype=np.int32), counted
+        elif not counted.n_documents:
+            raise ValueError(
+                "The vocabulary is empty: there are no documents. If X is a "
+                "generator, it may have been read already."
+            )
+        else:
+            ids = self._selection().choose(counted, analyzer)
+            kept = counted.take(ids)
+        is_complete = len(ids) == len(counted.terms)
+        encoder = self._encoder(kept, given)
+        model = TermModel(analyzer, kept, encoder, is_fixed, is_complete)
+        return model, columns_of(ids, len(counted.terms))
+
+    def _usable_model(self) -> TermModel:
+        """Give the model. As in scikit-learn, a given vocabulary needs no fit."""
+        if self._model is None and self.vocabulary is not None:
+            self._check_parameters()
+            self._model = self._model_without_corpus(self._given_vocabulary())
+        return self._fitted
+
+    def _model_without_corpus(self, given: Mapping[str, int]) -> TermModel:
+        terms = Terms.from_strings(given)
+        statistics = TermCounter(terms, is_fixed=True).statistics()
+        encoder = self._encoder(statistics, given)
+        return TermModel(self._analyzer_for(given), statistics, encoder, True, False)
+
+    def _assemble(self, model: TermModel, blocks: list[Rows]) -> Matrix:
+        encoder, n_threads = model.encoder, count_threads(self.n_jobs)
+        matrix = stack_rows(
+            blocks, model.n_columns, encoder.weigh, encoder.dtype, n_threads
+        )
+        if not self.sparse_output:
+            return to_dense(matrix, encoder.fill)
+        if encoder.may_give_zeros:
+            matrix.eliminate_zeros()
+        return matrix
+
+    def _check_rows(self, X: Matrix) -> Matrix:
+        n_columns = self._usable_model().n_columns
+        X = check_array(X, accept_sparse="csr", ensure_min_samples=0)
+        if X.shape[1] != n_columns:
+            raise ValueError(
+                f"X has {X.shape[1]:,} columns, but this {type(self).__name__} "
+                f"gives {n_columns:,}."
+            )
+        return X
+
+    @staticmethod
+    def _terms_by_column(vocabulary: Iterable[str]) -> dict[str, int]:
+        mapping = read_vocabulary(vocabulary)
+        for column, index in enumerate(mapping.values()):
+            if index != column:
+                raise InvalidInputError(
+                    f"vocabulary has no term with the index {column}. Its indices "
+                    f"must be 0 to {len(mapping) - 1}, each once."
+                )
+        return mapping
+
+    def __dir__(self) -> list[str]:
+        # The HTML repr reads every attribute listed here, and would build the dict.
+        model = self._model
+        is_large = model is not None and len(model.terms) > _LARGE_VOCABULARY
+        hidden = {"vocabulary_"} if is_large else set()
+        return [n for n in object.__dir__(self) if n not in hidden and hasattr(self, n)]
+
+
+def split_rows(values: Array, offsets: Array) -> list[Array]:
+    return np.split(values, offsets[1:-1]) if len(offsets) > 1 else []
+
+
+def _warn_of_upper_case(terms: Iterable[str]) -> None:
+    term = next((term for term in terms if term != term.lower()), None)
+    if term is not None:
+        warnings.warn(
+            f"Upper case characters are in the vocabulary, as in {term!r}, but "
+            "lowercase=True, so such terms can never match.",
+            stacklevel=2,
+        )

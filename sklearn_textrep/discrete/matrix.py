@@ -1,0 +1,120 @@
+"""Putting blocks of rows together as the matrix that a transformer returns."""
+
+from collections.abc import Callable
+from copy import copy
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy import sparse
+from sklearn import get_config
+
+from .._resources import check_memory, map_in_threads
+from .._typing import Array, Matrix
+from .._validation import InvalidInputError
+from ..text.counting import Rows
+
+_INT32_MAX = np.iinfo(np.int32).max
+
+
+class CountOverflowError(ValueError, OverflowError):
+    """A count or an id is too large for the chosen dtype."""
+
+
+def index_dtype(*sizes: int) -> type[np.int32 | np.int64]:
+    return np.int32 if max(sizes) <= _INT32_MAX else np.int64
+
+
+def stack_rows(
+    blocks: list[Rows],
+    n_columns: int,
+    weigh: Callable[[Rows], Array],
+    dtype: DTypeLike,
+    n_threads: int,
+) -> Matrix:
+    """Weigh the blocks and join them as CSR. `blocks` is emptied to save memory."""
+    if len(blocks) == 1:
+        rows = blocks.pop()
+        return csr(weigh(rows), rows.columns, rows.offsets, n_columns)
+
+    entry_starts = np.cumsum([0] + [len(rows.columns) for rows in blocks]).tolist()
+    row_starts = np.cumsum([0] + [len(rows.lengths) for rows in blocks]).tolist()
+    n_entries = entry_starts[-1]
+    data = np.empty(n_entries, dtype)
+    indices = np.empty(n_entries, index_dtype(n_entries, n_columns))
+    indptr = np.zeros(row_starts[-1] + 1, indices.dtype)
+    unplaced = dict(enumerate(blocks))
+    blocks.clear()
+
+    def place(number: int) -> None:
+        rows = unplaced.pop(number)
+        start, end = entry_starts[number : number + 2]
+        data[start:end] = weigh(rows)
+        indices[start:end] = rows.columns
+        indptr[row_starts[number] : row_starts[number + 1] + 1] = rows.offsets + start
+
+    list(map_in_threads(place, list(unplaced), n_threads))
+    return csr(data, indices, indptr, n_columns)
+
+
+def csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> Matrix:
+    """Wrap sorted rows as scikit-learn's `sparse_interface` setting says."""
+    is_array = get_config().get("sparse_interface") == "sparray"
+    container: Any = sparse.csr_array if is_array else sparse.csr_matrix
+    dtype = index_dtype(len(data), n_columns, len(indptr))
+    indices, indptr = (part.astype(dtype, copy=False) for part in (indices, indptr))
+    matrix: Matrix
+    if len(indptr) == 2:
+        # The constructor's checks would be half the time of a one-document call.
+        matrix = copy(_empty_row(container, n_columns))
+        matrix.data, matrix.indices, matrix.indptr = data, indices, indptr
+    else:
+        matrix = container((data, indices, indptr), shape=(len(indptr) - 1, n_columns))
+    matrix.has_canonical_format = True
+    return matrix
+
+
+@lru_cache(maxsize=64)
+def _empty_row(container: Any, n_columns: int) -> Matrix:
+    return container((1, n_columns))
+
+
+def to_dense(matrix: Matrix, fill: int = 0) -> Array:
+    """Give an array that holds `fill` wherever the matrix has no entry."""
+    check_memory(
+        matrix.shape,
+        matrix.dtype,
+        "Keep sparse_output=True, lower max_features, or pass fewer documents.",
+    )
+    if not fill:
+        return np.asarray(matrix.toarray())
+    dense = np.full(matrix.shape, fill, matrix.dtype)
+    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+    dense[rows, matrix.indices] = matrix.data
+    return dense
+
+
+def check_output_format(estimator: Any) -> None:
+    """Refuse a frame of sparse output, before any work is done."""
+    # scikit-learn has no public way to read what set_output chose.
+    chosen = getattr(estimator, "_sklearn_output_config", {})
+    container = chosen.get("transform") or get_config()["transform_output"]
+    if container != "default" and estimator.sparse_output:
+        raise InvalidInputError(
+            f"{container} output cannot hold a sparse matrix. Set sparse_output=False "
+            f"on this {type(estimator).__name__}, or call its "
+            "set_output(transform='default')."
+        )
+
+
+def cast_exactly(values: Array, dtype: DTypeLike, what: str) -> Array:
+    """Convert non-negative integers, refusing any that `dtype` would wrap around."""
+    dtype = np.dtype(dtype)
+    is_narrower = dtype.kind in "iu" and not np.can_cast(values.dtype, dtype)
+    if is_narrower and values.max(initial=0) > np.iinfo(dtype.name).max:
+        raise CountOverflowError(
+            f"{what} of {values.max():,} does not fit dtype={dtype}, which holds up "
+            f"to {np.iinfo(dtype.name).max:,}. Choose a wider dtype."
+        )
+    return values.astype(dtype)

@@ -1,0 +1,123 @@
+"""Counts of n-grams."""
+
+from numpy.typing import DTypeLike
+
+from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
+from ..text.stop_words import StopWords
+from .counts import CountTransformer
+from .vocabulary import VocabularyOption
+
+
+class NGramVectorizer(CountTransformer):
+    """Count the runs of words or of characters in each document.
+
+    It takes every parameter of scikit-learn's ``CountVectorizer``.
+
+    Parameters
+    ----------
+    ngram_range : (int, int), default=(1, 2)
+        The shortest and the longest n-gram.
+    analyzer : {"word", "char", "char_wb", "char_nospace"} or callable, default="word"
+        Whether terms are made of words or of characters.
+    mode : {"count", "frequency", "binary"}, default="count"
+        A term's count, its share of all the document's terms, or 1.
+    binary : bool, default=False
+        scikit-learn's spelling of ``mode="binary"``.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
+    token_pattern : str, default=None
+        A regular expression that matches a token.
+    lowercase : bool, default=True
+        Whether to lowercase.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Removes accents. ``"ascii"`` removes Chinese as well.
+    preprocessor : callable, default=None
+        Prepares each document, in place of `lowercase` and `strip_accents`.
+    stop_words : {"english", "chinese"}, collection of str or Path, default=None
+        Words to leave out.
+    min_df : int or float, default=1
+        Drops terms in fewer documents: a count, or a share if a float.
+    max_df : int or float, default=1.0
+        Drops terms in more documents: a count, or a share if a float.
+    max_features : int, default=None
+        Keeps only this many of the most frequent terms.
+    vocabulary : collection of str or mapping, default=None
+        The terms to use, in place of learning them.
+    vocabulary_order : {"sorted", "first_seen", "frequency"}, default="sorted"
+        The order of the columns.
+    tie_break : {"sklearn", "term"}, default="sklearn"
+        How ties at the `max_features` cut are settled.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    dtype : dtype, default=None
+        The type of the result. None is int64 for counts and float64 for weights.
+    sparse_output : bool, default=True
+        Whether the result is CSR or dense.
+    n_jobs : int, default=None
+        The number of threads. -1 is one for each core.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import NGramVectorizer
+    >>> NGramVectorizer().fit(["我喜欢玩"]).get_feature_names_out()
+    array(['喜欢', '喜欢 玩', '我', '我 喜欢', '玩'], dtype=object)
+    >>> NGramVectorizer(analyzer="char", ngram_range=(2, 2)).build_analyzer()("真不错")
+    ['真不', '不错']
+    """
+
+    def __init__(
+        self,
+        *,
+        ngram_range: tuple[int, int] = (1, 2),
+        analyzer: AnalyzerOption = "word",
+        mode: str = "count",
+        binary: bool = False,
+        tokenizer: TokenizerOption = None,
+        token_pattern: str | None = None,
+        lowercase: bool = True,
+        strip_accents: AccentOption = None,
+        preprocessor: Preprocessor = None,
+        stop_words: StopWords | None = None,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        vocabulary: VocabularyOption = None,
+        vocabulary_order: str = "sorted",
+        tie_break: str = "sklearn",
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        dtype: DTypeLike | None = None,
+        sparse_output: bool = True,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.ngram_range = ngram_range
+        self.analyzer = analyzer
+        self.mode = mode
+        self.binary = binary
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_features = max_features
+        self.vocabulary = vocabulary
+        self.vocabulary_order = vocabulary_order
+        self.tie_break = tie_break
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.dtype = dtype
+        self.sparse_output = sparse_output
+        self.n_jobs = n_jobs
+        self.verbose = verbose

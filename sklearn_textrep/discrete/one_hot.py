@@ -1,0 +1,213 @@
+"""One-hot vectors."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .._resources import check_memory
+from .._typing import Array, Matrix
+from .._validation import NONE, InvalidInputError, Rule, integer, one_of
+from ..text.analyzer import Batch, TokenStream
+from ..text.counting import Rows, Statistics
+from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
+from ..text.positions import MAX_LENGTH, offsets_of, ranges, truncate
+from ..text.stop_words import StopWords
+from .base import TermTransformer
+from .counts import TermFrequency
+from .matrix import csr, to_dense
+from .model import Encoder
+from .vocabulary import Selection, VocabularyOption
+
+
+@dataclass(frozen=True, eq=False)
+class PositionalOneHot(Encoder, kind="positional_one_hot"):
+    max_length: int
+
+    def n_columns(self, n_terms: int) -> int:
+        return self.max_length * n_terms
+
+    def arrange(self, stream: TokenStream, n_terms: int) -> Rows:
+        lengths = np.minimum(stream.lengths, self.max_length)
+        ids, offsets = truncate(stream, lengths, "post")
+        known = ids >= 0
+        columns: Array = (ranges(np.zeros_like(lengths), lengths) * n_terms + ids)[
+            known
+        ]
+        ones = np.ones(len(columns), np.int32)
+        return Rows(columns, ones, offsets_of(known)[offsets], lengths)
+
+    def weigh(self, rows: Rows) -> Array:
+        return rows.counts.astype(self.dtype)
+
+
+class OneHot(TermTransformer):
+    """Give each word a vector with a single 1, and combine those of a document.
+
+    Parameters
+    ----------
+    layout : {"document", "position"}, default="document"
+        ``"document"`` has 1 for each word that is present. ``"position"`` has the
+        vectors of the first `max_length` tokens side by side, in columns named like
+        ``"0:word"``. An unknown token's vector is all zeros.
+    max_length : int, default=None
+        The number of positions. ``layout="position"`` requires it.
+    analyzer : {"word", "char", "char_wb", "char_nospace"} or callable, default="word"
+        Whether terms are made of words or of characters.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
+    token_pattern : str, default=None
+        A regular expression that matches a token.
+    lowercase : bool, default=True
+        Whether to lowercase.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Removes accents. ``"ascii"`` removes Chinese as well.
+    preprocessor : callable, default=None
+        Prepares each document, in place of `lowercase` and `strip_accents`.
+    stop_words : {"english", "chinese"}, collection of str or Path, default=None
+        Words to leave out.
+    min_df : int or float, default=1
+        Drops terms in fewer documents: a count, or a share if a float.
+    max_df : int or float, default=1.0
+        Drops terms in more documents: a count, or a share if a float.
+    max_features : int, default=None
+        Keeps only this many of the most frequent terms.
+    vocabulary : collection of str or mapping, default=None
+        The terms to use, in place of learning them.
+    vocabulary_order : {"sorted", "first_seen", "frequency"}, default="sorted"
+        The order of the columns.
+    tie_break : {"sklearn", "term"}, default="sklearn"
+        How ties at the `max_features` cut are settled.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    dtype : dtype, default=None
+        The type of the result. None is int64 for counts and float64 for weights.
+    sparse_output : bool, default=True
+        Whether the result is CSR or dense.
+    n_jobs : int, default=None
+        The number of threads. -1 is one for each core.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import OneHot
+    >>> one_hot = OneHot(vocabulary_order="first_seen", sparse_output=False)
+    >>> one_hot.fit_transform(["我爱你", "我 爱 猫"])
+    array([[1, 0, 0, 0],
+           [0, 1, 1, 1]])
+    >>> one_hot.encode_document("猫 爱 狗")
+    array([[0, 0, 0, 1],
+           [0, 0, 1, 0],
+           [0, 0, 0, 0]])
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TermTransformer._rules,
+        "layout": one_of("document", "position"),
+        "max_length": NONE | integer(1, MAX_LENGTH),
+    }
+
+    def __init__(
+        self,
+        *,
+        layout: str = "document",
+        max_length: int | None = None,
+        analyzer: AnalyzerOption = "word",
+        tokenizer: TokenizerOption = None,
+        token_pattern: str | None = None,
+        lowercase: bool = True,
+        strip_accents: AccentOption = None,
+        preprocessor: Preprocessor = None,
+        stop_words: StopWords | None = None,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        vocabulary: VocabularyOption = None,
+        vocabulary_order: str = "sorted",
+        tie_break: str = "sklearn",
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        dtype: DTypeLike | None = None,
+        sparse_output: bool = True,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.layout = layout
+        self.max_length = max_length
+        self.analyzer = analyzer
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_features = max_features
+        self.vocabulary = vocabulary
+        self.vocabulary_order = vocabulary_order
+        self.tie_break = tie_break
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.dtype = dtype
+        self.sparse_output = sparse_output
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def encode_document(self, document: Any) -> Matrix:
+        """Give one document's matrix of tokens by vocabulary.
+
+        It is sparse or dense as `sparse_output` says. An unknown token is a zero row.
+        """
+        model = self._usable_model()
+        analyzer = self._with_overrides(model.analyzer)
+        batch = Batch(0, [analyzer.prepare(document, 0)])
+        ids, _ = analyzer.scan(batch, model.terms.table, grow=False)
+        known = ids >= 0
+        ones = np.ones(known.sum(), model.encoder.dtype)
+        matrix = csr(ones, ids[known], offsets_of(known), len(model.terms))
+        return matrix if self.sparse_output else to_dense(matrix)
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Give the name of each column. `input_features` is not used."""
+        terms, model = super().get_feature_names_out(), self._fitted
+        if not isinstance(model.encoder, PositionalOneHot):
+            return terms
+        # A str takes about 80 bytes.
+        check_memory((model.n_columns, 80), np.uint8, "There are too many to name.")
+        positions = range(model.encoder.max_length)
+        names = (f"{position}:{term}" for position in positions for term in terms)
+        return np.fromiter(names, object, model.n_columns)
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if self.layout == "position" and self.max_length is None:
+            raise InvalidInputError(
+                "max_length=None is not allowed with layout='position'. It must be "
+                "the number of tokens to encode, an integer of at least 1."
+            )
+
+    def _count_dtype(self) -> np.dtype[np.generic]:
+        return np.dtype(np.int64 if self.dtype is None else self.dtype)
+
+    def _selection(self) -> Selection:
+        return Selection.of(self, binary=True, dtype=self._count_dtype())
+
+    def _block_type(self) -> type[Rows | TokenStream]:
+        return TokenStream if self.layout == "position" else Rows
+
+    def _encoder(self, statistics: Statistics, given: Mapping[str, int]) -> Encoder:
+        if self.layout == "position" and self.max_length is not None:
+            return PositionalOneHot(self._count_dtype().name, int(self.max_length))
+        return TermFrequency(self._count_dtype().name, "binary")

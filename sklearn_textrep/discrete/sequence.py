@@ -1,0 +1,366 @@
+"""Documents as sequences of token ids."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import ClassVar, cast
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .._resources import count_threads, map_in_threads
+from .._typing import Array, Documents, FilePath, Matrix
+from .._validation import (
+    BOOLEAN,
+    COLLECTION,
+    DTYPE,
+    NONE,
+    PATH,
+    STRING,
+    InvalidInputError,
+    Rule,
+    check_strings,
+    integer,
+    one_of,
+)
+from ..text.analyzer import Analyzer, TokenStream
+from ..text.counting import Rows, Statistics
+from ..text.options import AccentOption, Preprocessor, TokenizerOption
+from ..text.positions import MAX_LENGTH, concatenate, offsets_of
+from ..text.stop_words import StopWords
+from ..text.wordpiece import WordPieceAnalyzer, read_vocab_file
+from .base import TermTransformer, split_rows
+from .matrix import cast_exactly
+from .model import Encoder, TermModel
+from .sequence_layout import SequenceLayout
+from .vocabulary import Selection, VocabularyOption, read_vocabulary
+
+
+class SequenceIndexer(TermTransformer):
+    """Turn each document into a row of token ids, as neural networks take it.
+
+    A learned vocabulary has the special tokens first, then the words by falling
+    frequency, ties by term.
+
+    Parameters
+    ----------
+    analyzer : {"word", "char", "wordpiece"}, default="word"
+        What a token is. ``"wordpiece"`` is BERT's, and needs a `vocabulary` and the
+        ``wordpiece`` extra.
+    max_length : int, default=None
+        The width of a row, [CLS] and [SEP] included. With None, `transform` is as wide
+        as the longest training document, and `encode` truncates nothing.
+    padding, truncation : {"post", "pre"}, default="post"
+        The end at which a short row is filled and a long one is cut.
+    add_cls_sep : bool, default=False
+        Whether `cls_token` and `sep_token` frame each row.
+    special_tokens : sequence of str, default=("[PAD]", "[UNK]")
+        The first entries of a learned vocabulary.
+    pad_token, unk_token, cls_token, sep_token : str
+        The tokens that play each role. The defaults are BERT's spellings.
+    vocabulary : collection of str, mapping or path, default=None
+        The tokens to use, in place of learning them. Their ids are kept. A path is a
+        BERT ``vocab.txt``.
+    max_features : int, default=None
+        The size of a learned vocabulary at most, special tokens included.
+    dtype : integer dtype, default=None
+        The type of the ids. None is int64.
+    min_df : int or float, default=1
+        Drops terms in fewer documents: a count, or a share if a float.
+    max_df : int or float, default=1.0
+        Drops terms in more documents: a count, or a share if a float.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
+    token_pattern : str, default=None
+        A regular expression that matches a token.
+    lowercase : bool, default=True
+        Whether to lowercase.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Removes accents. ``"ascii"`` removes Chinese as well.
+    preprocessor : callable, default=None
+        Prepares each document, in place of `lowercase` and `strip_accents`.
+    stop_words : {"english", "chinese"}, collection of str or Path, default=None
+        Words to leave out.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    sparse_output : bool, default=True
+        Whether the result is CSR or dense.
+    n_jobs : int, default=None
+        The number of threads. -1 is one for each core.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import SequenceIndexer
+    >>> indexer = SequenceIndexer(sparse_output=False)
+    >>> indexer.fit_transform(["good soup", "good tea too"])
+    array([[2, 3, 0],
+           [2, 4, 5]])
+    >>> indexer.vocabulary_
+    {'[PAD]': 0, '[UNK]': 1, 'good': 2, 'soup': 3, 'tea': 4, 'too': 5}
+    >>> indexer.transform(["good coffee"])
+    array([[2, 1, 0]])
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TermTransformer._rules,
+        "analyzer": one_of("word", "char", "wordpiece"),
+        "max_length": NONE | integer(1, MAX_LENGTH),
+        "padding": one_of("post", "pre"),
+        "truncation": one_of("post", "pre"),
+        "add_cls_sep": BOOLEAN,
+        "special_tokens": COLLECTION,
+        **dict.fromkeys(["pad_token", "unk_token", "cls_token", "sep_token"], STRING),
+        "vocabulary": TermTransformer._rules["vocabulary"] | PATH,
+        "dtype": NONE
+        | Rule(
+            "an integer or float type",
+            lambda value: DTYPE.accepts(value) and np.dtype(value).kind != "b",
+        ),
+    }
+
+    def __init__(
+        self,
+        *,
+        analyzer: str = "word",
+        max_length: int | None = None,
+        padding: str = "post",
+        truncation: str = "post",
+        add_cls_sep: bool = False,
+        special_tokens: Sequence[str] = ("[PAD]", "[UNK]"),
+        pad_token: str = "[PAD]",
+        unk_token: str = "[UNK]",
+        cls_token: str = "[CLS]",
+        sep_token: str = "[SEP]",
+        vocabulary: VocabularyOption | FilePath = None,
+        max_features: int | None = None,
+        dtype: DTypeLike | None = None,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        tokenizer: TokenizerOption = None,
+        token_pattern: str | None = None,
+        lowercase: bool = True,
+        strip_accents: AccentOption = None,
+        preprocessor: Preprocessor = None,
+        stop_words: StopWords | None = None,
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        sparse_output: bool = True,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.analyzer = analyzer
+        self.max_length = max_length
+        self.padding = padding
+        self.truncation = truncation
+        self.add_cls_sep = add_cls_sep
+        self.special_tokens = special_tokens
+        self.pad_token = pad_token
+        self.unk_token = unk_token
+        self.cls_token = cls_token
+        self.sep_token = sep_token
+        self.vocabulary = vocabulary
+        self.max_features = max_features
+        self.dtype = dtype
+        self.min_df = min_df
+        self.max_df = max_df
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.stop_words = stop_words
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.sparse_output = sparse_output
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def encode(self, X: Documents, pairs: Documents | None = None) -> dict[str, Array]:
+        """Give the dense inputs of a deep-learning model, padded to the longest row.
+
+        Parameters
+        ----------
+        X : documents
+            The texts.
+        pairs : documents, default=None
+            A second text for each. It follows the first, with the token type 1. The
+            longer of the two is truncated first.
+
+        Returns
+        -------
+        dict
+            The arrays ``input_ids``, ``attention_mask`` and ``token_type_ids``.
+        """
+        model = self._usable_model()
+        segments = [self._scan(model, X)]
+        if pairs is not None:
+            segments.append(self._scan(model, pairs))
+            n_first, n_second = (len(segment.lengths) for segment in segments)
+            if n_first != n_second:
+                raise ValueError(
+                    f"X has {n_first:,} documents and pairs has {n_second:,}. Each "
+                    "document needs one pair."
+                )
+        return _layout(model).model_inputs(segments)
+
+    def inverse_transform(self, X: Matrix) -> list[Array]:
+        """Give the tokens of each row of ids, of any width, without the padding."""
+        model = self._usable_model()
+        layout = _layout(model)
+        ids = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
+        if ids.ndim != 2:
+            raise ValueError(f"X must be rows of ids, but its shape is {ids.shape}.")
+        is_token = ids != layout.pad_id
+        ids = ids[is_token]
+        places = np.searchsorted(layout.ids, ids).clip(max=len(layout.ids) - 1)
+        if (unknown := layout.ids[places] != ids).any():
+            raise ValueError(f"No token has the id {ids[unknown][0]}.")
+        return split_rows(model.terms.names[places], offsets_of(is_token.sum(axis=1)))
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Name the columns ``"position_0"``, ``"position_1"`` and so on."""
+        positions = range(self._usable_model().n_columns)
+        return np.array([f"position_{i}" for i in positions], dtype=object)
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        """Each token's id, special tokens included."""
+        terms, ids = self._fitted.terms, _layout(self._fitted).ids
+        if ids[-1] == len(terms) - 1:
+            return terms.mapping
+        return dict(zip(terms.strings(), ids.tolist(), strict=True))
+
+    @vocabulary_.setter
+    def vocabulary_(self, vocabulary: Mapping[str, int]) -> None:
+        raise AttributeError("vocabulary_ cannot be set. Pass it as vocabulary=.")
+
+    @property
+    def max_length_(self) -> int:
+        """The width of the rows that `transform` gives."""
+        return self._fitted.n_columns
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        if self.analyzer == "wordpiece" and self.vocabulary is None:
+            raise InvalidInputError(
+                "vocabulary=None is not allowed with analyzer='wordpiece'. It must be "
+                "a model's pieces, such as the path of its vocab.txt."
+            )
+        if self.add_cls_sep and self.max_length is not None:
+            rule = integer(3)._replace(allowed="at least 3 with add_cls_sep=True")
+            rule.check("max_length", self.max_length)
+
+    def _roles(self) -> dict[str, str]:
+        names = ["pad_token", "unk_token"]
+        names += ["cls_token", "sep_token"] if self.add_cls_sep else []
+        return {name: getattr(self, name) for name in names}
+
+    def _given_vocabulary(self) -> dict[str, int]:
+        if self.vocabulary is None:
+            source, given = "special_tokens", self._special_tokens()
+        elif isinstance(self.vocabulary, str | PathLike):
+            source, given = (
+                "vocabulary",
+                read_vocabulary(read_vocab_file(self.vocabulary)),
+            )
+        else:
+            source, given = "vocabulary", read_vocabulary(self.vocabulary)
+        for name, token in self._roles().items():
+            if token not in given:
+                raise InvalidInputError(
+                    f"{name}={token!r} is not in {source}. Add it there, or set {name} "
+                    "to the token that plays its role."
+                )
+        self._check_padding(given[self.pad_token])
+        return given
+
+    def _special_tokens(self) -> dict[str, int]:
+        tokens = check_strings("special_tokens", self.special_tokens)
+        if len(set(tokens)) < len(tokens):
+            raise InvalidInputError(f"special_tokens={tokens} may not repeat a token.")
+        if self.max_features is not None and self.max_features <= len(tokens):
+            raise InvalidInputError(
+                f"max_features={self.max_features} leaves no room for words. It counts "
+                f"the special tokens, so it must be above {len(tokens)}."
+            )
+        return {token: id_ for id_, token in enumerate(tokens)}
+
+    def _check_padding(self, pad_id: int) -> None:
+        if self.sparse_output and pad_id:
+            raise InvalidInputError(
+                f"sparse_output=True needs padding to be id 0, but {self.pad_token!r} "
+                f"is id {pad_id}. Set sparse_output=False."
+            )
+
+    def _analyzer_for(self, given: Mapping[str, int]) -> Analyzer:
+        # No warning of upper case: BERT's vocabularies hold [MASK] and the like.
+        analyzer = self._resolve_analyzer()
+        if self.analyzer != "wordpiece":
+            return analyzer
+        roles = (self.pad_token, self.unk_token, self.cls_token, self.sep_token)
+        special = dict.fromkeys([*roles, *self.special_tokens, "[MASK]"])
+        return WordPieceAnalyzer.load(
+            analyzer, given, self.unk_token, [t for t in special if t in given]
+        )
+
+    def _plain_analyzer(self) -> Analyzer:
+        if self.analyzer == "wordpiece":
+            return self._usable_model().analyzer
+        return super()._plain_analyzer()
+
+    def _selection(self) -> Selection:
+        n_reserved = len(self._special_tokens())
+        return Selection.of(
+            self, vocabulary_order="frequency", dtype=np.int64, n_reserved=n_reserved
+        )
+
+    def _block_type(self) -> type[Rows | TokenStream]:
+        return TokenStream
+
+    def _encoder(self, statistics: Statistics, given: Mapping[str, int]) -> Encoder:
+        ids = np.arange(len(statistics.terms), dtype=np.int32)
+        ids[: len(given)] = list(given.values())
+        dtype = np.dtype(np.int64 if self.dtype is None else self.dtype)
+        cast_exactly(ids[-1:], dtype, "An id")
+        pad_id, unk_id, *frame = (given[token] for token in self._roles().values())
+        max_length = None if self.max_length is None else int(self.max_length)
+        width = max_length
+        if width is None and statistics.n_documents:
+            width = max(statistics.longest_document + len(frame), 1)
+        return SequenceLayout(
+            dtype.name,
+            ids,
+            pad_id,
+            unk_id,
+            (frame[0], frame[1]) if frame else None,
+            max_length,
+            width,
+            self.padding,
+            self.truncation,
+        )
+
+    def _assemble(self, model: TermModel, blocks: list[Rows]) -> Matrix:
+        self._check_padding(model.encoder.fill)
+        return super()._assemble(model, blocks)
+
+    def _scan(self, model: TermModel, X: Documents) -> TokenStream:
+        analyzer, table = self._with_overrides(model.analyzer), model.terms.table
+        streams = map_in_threads(
+            lambda batch: analyzer.scan(batch, table, grow=False),
+            analyzer.batches(X, self.verbose),
+            count_threads(self.n_jobs),
+        )
+        return concatenate(list(streams))
+
+
+def _layout(model: TermModel) -> SequenceLayout:
+    return cast(SequenceLayout, model.encoder)

@@ -1,0 +1,161 @@
+"""Which terms get a column, and in what order."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from .._typing import Ids
+from .._validation import (
+    COLLECTION,
+    NONE,
+    InvalidInputError,
+    Rule,
+    check_strings,
+    integer,
+    number,
+    one_of,
+)
+from ..text.analyzer import Analyzer
+from ..text.counting import Statistics
+
+VocabularyOption: TypeAlias = Mapping[str, int] | Iterable[str] | None
+
+_DOCUMENT_LIMIT = integer(1) | Rule(
+    "a share of the documents from 0.0 to 1.0",
+    lambda value: not isinstance(value, Integral) and number(0, 1).accepts(value),
+)
+VOCABULARY_RULES: Mapping[str, Rule] = {
+    "min_df": _DOCUMENT_LIMIT,
+    "max_df": _DOCUMENT_LIMIT,
+    "max_features": NONE | integer(1),
+    "vocabulary": NONE
+    | COLLECTION._replace(allowed="a collection of terms or a mapping to indices"),
+    "vocabulary_order": one_of("sorted", "first_seen", "frequency"),
+    "tie_break": one_of("sklearn", "term"),
+}
+
+
+def read_vocabulary(vocabulary: Iterable[str]) -> dict[str, int]:
+    """Check a vocabulary that the user gave, and list it in the order of its ids."""
+    terms = check_strings("vocabulary", vocabulary)
+    if not terms:
+        raise InvalidInputError("vocabulary is empty. It must hold at least one term.")
+    if not isinstance(vocabulary, Mapping):
+        mapping: dict[str, int] = {}
+        for index, term in enumerate(terms):
+            if mapping.setdefault(term, index) != index:
+                raise InvalidInputError(f"vocabulary holds {term!r} more than once.")
+        return mapping
+
+    term_of: dict[int, str] = {}
+    for term, index in zip(terms, vocabulary.values(), strict=True):
+        if not (isinstance(index, int | np.integer) and 0 <= index < 2**31 - 1):
+            integer(0, 2**31 - 2).check(f"vocabulary[{term!r}]", index)
+        if term_of.setdefault(int(index), term) != term:
+            raise InvalidInputError(
+                f"vocabulary gives both {term_of[index]!r} and {term!r} the index "
+                f"{index}. Each term must have its own."
+            )
+    return {term_of[index]: index for index in sorted(term_of)}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The parameters that choose and order terms."""
+
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+    vocabulary_order: str = "sorted"
+    tie_break: str = "term"
+    # Whether a term counts once a document.
+    binary: bool = False
+    # Of the counts. NumPy's way with ties depends on it.
+    dtype: DTypeLike = np.int64
+    # The first terms are special tokens, which stay, and count as features.
+    n_reserved: int = 0
+
+    @classmethod
+    def of(cls, estimator: object, **settled: Any) -> Self:
+        given = vars(estimator) | settled
+        return cls(**{f.name: given[f.name] for f in fields(cls) if f.name in given})
+
+    def choose(self, statistics: Statistics, analyzer: Analyzer) -> Ids:
+        """Give the ids of the terms to keep, in the order of their columns."""
+        reserved = np.arange(self.n_reserved, dtype=np.int32)
+        return np.concatenate([reserved, self._choose_learned(statistics, analyzer)])
+
+    def _choose_learned(self, statistics: Statistics, analyzer: Analyzer) -> Ids:
+        ids = self._within_limits(statistics, analyzer)
+        totals = (
+            statistics.document_frequency if self.binary else statistics.term_frequency
+        )
+        room = (self.max_features or len(totals)) - self.n_reserved
+        is_too_long = len(ids) > room
+        if is_too_long or self.vocabulary_order != "first_seen":
+            ids = statistics.terms.sort(ids)
+        if is_too_long:
+            if self.tie_break == "sklearn":
+                # The very call that scikit-learn makes, on the same type.
+                sum_dtype = np.zeros(0, self.dtype).sum().dtype
+                ranking = np.argsort(-totals[ids].astype(sum_dtype))
+            else:
+                ranking = np.argsort(-totals[ids], kind="stable")
+            ids = ids[np.sort(ranking[:room])]
+        if self.vocabulary_order == "frequency":
+            return ids[np.argsort(-totals[ids], kind="stable")]
+        return np.sort(ids) if self.vocabulary_order == "first_seen" else ids
+
+    def _within_limits(self, statistics: Statistics, analyzer: Analyzer) -> Ids:
+        n_documents = statistics.n_documents
+        frequency = statistics.document_frequency[self.n_reserved :]
+        if not len(frequency):
+            raise ValueError(f"The vocabulary is empty: {why_no_terms(analyzer)}")
+        low, high = (
+            limit if isinstance(limit, Integral) else limit * n_documents
+            for limit in (self.min_df, self.max_df)
+        )
+        ids = np.flatnonzero((frequency >= low) & (frequency <= high))
+        if len(ids):
+            return (ids + self.n_reserved).astype(np.int32)
+
+        too_rare = f"min_df={self.min_df} drops terms in fewer than {low:g} documents"
+        too_common = f"max_df={self.max_df} drops terms in more than {high:g} documents"
+        if frequency.min() > high:
+            cause = f"{too_common}, which is all of them. Raise max_df."
+        elif frequency.max() < low:
+            cause = f"{too_rare}, which is all of them. Lower min_df."
+        else:
+            cause = f"{too_rare}, and {too_common}. Lower min_df or raise max_df."
+        raise ValueError(
+            f"The vocabulary is empty: with {n_documents:,} document(s), {cause}"
+        )
+
+
+def why_no_terms(analyzer: Analyzer) -> str:
+    shortest = analyzer.ngram_range[0]
+    if shortest > 1 and analyzer.unit != "char_wb":
+        units = "words" if analyzer.unit == "word" else "characters"
+        return (
+            f"ngram_range={analyzer.ngram_range} needs a document of {shortest} {units}"
+            f"{' besides its stop_words' if analyzer.stop_words else ''}, and there is "
+            "none."
+        )
+    if analyzer.stop_words:
+        return "the documents have no word that is not in stop_words."
+    if analyzer.strip_accents == "ascii":
+        return "strip_accents='ascii' removes Chinese, and the documents have no more."
+    return (
+        "the documents are empty, or the tokenizer or analyzer finds no term in them."
+    )
+
+
+def columns_of(ids: Ids, n_terms: int) -> Ids:
+    """Invert a choice of terms: give each term's column, or -1."""
+    columns = np.full(n_terms, -1, np.int32)
+    columns[ids] = np.arange(len(ids), dtype=np.int32)
+    return columns

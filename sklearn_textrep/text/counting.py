@@ -1,0 +1,172 @@
+"""The counting engine: from the token stream to counts by document and by corpus."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from .._kernels.sparse_rows import sort_rows
+from .._kernels.tally import Tally
+from .._records import Record
+from .._resources import map_in_threads
+from .._typing import Array, Counts, Ids, Offsets
+from .analyzer import Analyzer, Batch, TokenStream
+from .terms import NO_TERMS, Terms
+
+
+class Rows(NamedTuple):
+    """The term counts of consecutive documents, laid out as in CSR."""
+
+    columns: Ids
+    counts: Ids
+    offsets: Offsets
+    # How many terms each document yields, those without a column included.
+    lengths: Counts
+
+    @classmethod
+    def from_stream(cls, stream: TokenStream) -> Self:
+        return cls(*sort_rows(stream.ids, None, stream.offsets, None), stream.lengths)
+
+    def in_columns(self, column_of: Ids | None) -> "Rows":
+        """Move each term to its column, or drop it for -1, and sort the rows."""
+        moved = sort_rows(self.columns, self.counts, self.offsets, column_of)
+        return Rows(*moved, self.lengths)
+
+    def for_entries(self, row_values: Array) -> Array:
+        """Repeat a value of each row for each of its entries."""
+        return np.repeat(row_values, self.offsets[1:] - self.offsets[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics(Record, kind="statistics"):
+    """All that fitting needs to know of a corpus. A TermCounter adds them together."""
+
+    terms: Terms
+    document_frequency: Counts
+    term_frequency: Counts
+    n_documents: int
+    # In terms, those outside `terms` included.
+    total_length: int
+    longest_document: int
+
+    def take(self, ids: Array) -> Self:
+        return replace(
+            self,
+            terms=self.terms.take(ids),
+            document_frequency=self.document_frequency[ids],
+            term_frequency=self.term_frequency[ids],
+        )
+
+
+class TermCounter:
+    """Statistics as they grow. Not thread-safe.
+
+    The `given` terms come first. Others follow in the order first seen, unless the
+    vocabulary `is_fixed`.
+    """
+
+    def __init__(self, given: Terms = NO_TERMS, is_fixed: bool = False) -> None:
+        self._given = given
+        self.grows = not is_fixed
+        self.table = given.table if is_fixed else given.new_table()
+        self._tally = Tally()
+        self._n_documents = self._total_length = self._longest_document = 0
+
+    def count(self, stream: TokenStream) -> Rows:
+        """Count a stream of ids in `table`. The rows are not sorted yet."""
+        lengths = stream.lengths
+        rows = Rows(*self._tally.count(*stream, len(self.table)), lengths)
+        self._add_sizes(len(lengths), len(stream.ids), int(lengths.max(initial=0)))
+        return rows
+
+    def add(self, other: Statistics, ids: Ids | None = None) -> None:
+        """Add another corpus. `ids` are those of its terms here, if already known."""
+        if ids is None:
+            ids = other.terms.ids_in(self.table, self.grows)
+        self._tally.add(
+            ids,
+            other.document_frequency,
+            other.term_frequency,
+            len(self.table),
+            other.n_documents,
+        )
+        self._add_sizes(other.n_documents, other.total_length, other.longest_document)
+
+    def statistics(self) -> Statistics:
+        return Statistics(
+            Terms.from_table(self.table) if self.grows else self._given,
+            *self._tally.frequencies(len(self.table)),
+            self._n_documents,
+            self._total_length,
+            self._longest_document,
+        )
+
+    def _add_sizes(self, n_documents: int, total_length: int, longest: int) -> None:
+        self._n_documents += n_documents
+        self._total_length += total_length
+        self._longest_document = max(self._longest_document, longest)
+
+
+class CountedCorpus(NamedTuple):
+    statistics: Statistics
+    # Each batch as its thread counted it, with that thread's place in `term_ids`.
+    blocks: list[tuple[int, Rows | TokenStream]]
+    # For each thread, the place in `statistics` of each term that it numbered.
+    term_ids: dict[int, Ids]
+
+
+def count_corpus(
+    analyzer: Analyzer,
+    batches: Iterable[Batch],
+    *,
+    given: Terms = NO_TERMS,
+    is_fixed: bool = False,
+    keep: type[Rows | TokenStream] | None = None,
+    n_threads: int = 1,
+) -> CountedCorpus:
+    """Count a corpus, and `keep` each batch's rows, its token stream or nothing.
+
+    Each thread has a counter of its own, so none waits for another.
+    """
+    counters: dict[int, TermCounter] = defaultdict(lambda: TermCounter(given, is_fixed))
+
+    def count(batch: Batch) -> tuple[int, int, Rows | TokenStream]:
+        thread = threading.get_ident()
+        counter = counters[thread]
+        stream = analyzer.scan(batch, counter.table, counter.grows)
+        rows = counter.count(stream)
+        return thread, len(counter.table), stream if keep is TokenStream else rows
+
+    blocks, growth = [], []
+    for thread, n_terms, block in map_in_threads(count, batches, n_threads):
+        growth.append((thread, n_terms))
+        if keep is not None:
+            blocks.append((thread, block))
+
+    parts = {thread: counters.pop(thread).statistics() for thread in list(counters)}
+    if len(parts) == 1:
+        [(thread, only)] = parts.items()
+        same_ids = np.arange(len(only.terms), dtype=np.int32)
+        return CountedCorpus(only, blocks, {thread: same_ids})
+    total = TermCounter(given, is_fixed)
+    term_ids = _number_terms(total, parts, growth)
+    for thread, part in parts.items():
+        total.add(part, term_ids[thread])
+    return CountedCorpus(total.statistics(), blocks, term_ids)
+
+
+def _number_terms(
+    total: TermCounter, parts: dict[int, Statistics], growth: list[tuple[int, int]]
+) -> dict[int, Ids]:
+    """Add each batch's new terms in turn, which numbers them as one thread would."""
+    pieces: dict[int, list[Ids]] = {thread: [] for thread in parts}
+    done = dict.fromkeys(parts, 0)
+    for thread, n_terms in growth:
+        terms = parts[thread].terms
+        new = Terms(terms.text, terms.offsets[done[thread] : n_terms + 1])
+        pieces[thread].append(new.ids_in(total.table, total.grows))
+        done[thread] = n_terms
+    return {thread: np.concatenate(ids) for thread, ids in pieces.items()}

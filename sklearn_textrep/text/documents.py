@@ -1,0 +1,165 @@
+"""The input contract: what counts as a column of documents, and as one document."""
+
+import re
+import reprlib
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .._records import Record
+from .._typing import Documents
+from .._validation import InvalidInputError, not_a_token
+
+_SLICE = 4096
+_SENTENCE = re.compile(r"\w\s+\w|\w[，。！？；]|[\u4e00-\u9fff]{5}")
+
+
+def iterate_documents(X: Documents, any_type: bool = False) -> Iterator[Any]:
+    """Go once through a collection, a column or a one-column table.
+
+    With `any_type`, the user's callable reads the documents, so each row of a wide
+    array is one.
+    """
+    if type(X) is list:
+        return iter(X)
+    if isinstance(X, str | bytes | bytearray | PathLike):
+        raise InvalidInputError(
+            f"Expected a collection of documents, but got one {type(X).__name__}, "
+            f"{reprlib.repr(X)}. Put a single document in a list: [document]."
+        )
+    if isinstance(X, Mapping):
+        raise InvalidInputError(
+            "Expected a collection of documents, but got a mapping. Pass its "
+            "values(), or the entry that holds the text."
+        )
+    column: Any = X
+    shape = getattr(X, "shape", ())
+    if len(shape) > 1:
+        if tuple(shape[1:]) == (1,):
+            column = _only_column(X)
+        elif not (any_type and isinstance(X, np.ndarray)):
+            raise InvalidInputError(
+                f"Expected one column of documents, but got a table of shape {shape}. "
+                "Select the text column, as in df['text'], or give each column its "
+                "own transformer in a ColumnTransformer."
+            )
+    try:
+        return _iterate_column(column)
+    except TypeError as error:
+        raise InvalidInputError(
+            "Expected a collection of documents, such as a list of strings or a "
+            f"column, but got {type(X).__name__}."
+        ) from error
+
+
+def _only_column(table: Any) -> Any:
+    if hasattr(table, "column_names"):  # Arrow
+        return table.column(0)
+    if hasattr(table, "columns"):
+        return table[table.columns[0]]
+    return table.ravel() if np.ma.isMA(table) else np.asarray(table).ravel()
+
+
+def _iterate_column(column: Any) -> Iterator[Any]:
+    # A slice converts many times faster than its items one by one.
+    rows = getattr(column, "iloc", column)
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, method) and getattr(column, "ndim", 1) == 1:
+            return chain.from_iterable(
+                getattr(rows[start : start + _SLICE], method)()
+                for start in range(0, len(column), _SLICE)
+            )
+    documents: Iterator[Any] = iter(column)
+    return documents
+
+
+def is_missing(document: object) -> bool:
+    if isinstance(document, float | np.floating):
+        return bool(document != document)
+    # By name, as pandas is not a dependency.
+    return document is None or type(document).__name__ in ("NAType", "NaTType")
+
+
+@dataclass(frozen=True, eq=False)
+class Reader(Record, kind="reader"):
+    """Gets a document's content, by scikit-learn's three parameters for that."""
+
+    input: str = "content"
+    encoding: str = "utf-8"
+    decode_error: str = "strict"
+
+    def decode(self, document: Any, row: int = 0) -> Any:
+        """Read a file and decode bytes. Anything else is returned as it is."""
+        if self.input != "content" and not is_missing(document):
+            document = self._read_file(document, row)
+        if not isinstance(document, bytes):
+            return document
+        try:
+            return document.decode(self.encoding, self.decode_error)
+        except UnicodeDecodeError as error:
+            error.reason += (
+                f", in the document in row {row}. Set encoding (older Chinese text is "
+                "often 'gb18030') or decode_error"
+            )
+            raise
+
+    def read(self, document: Any, row: int) -> str | Sequence[str]:
+        """Give a document as text or as tokens. A missing one has no tokens."""
+        return text_or_tokens(self.decode(document, row), row)
+
+    def _read_file(self, document: Any, row: int) -> Any:
+        if self.input == "file" and hasattr(document, "read"):
+            return document.read()
+        if self.input == "filename" and isinstance(document, str | PathLike):
+            return Path(document).read_bytes()
+        raise InvalidInputError(
+            f"With input={self.input!r}, each document must be "
+            f"{'an open file' if self.input == 'file' else 'a path'}, but the one in "
+            f"row {row} is {reprlib.repr(document)}."
+        )
+
+
+def text_or_tokens(document: Any, row: int) -> str | Sequence[str]:
+    if isinstance(document, np.ndarray) and document.ndim == 1:
+        document = document.tolist()  # How pandas reads a Parquet column of lists.
+    if isinstance(document, str | list | tuple):
+        return document
+    if is_missing(document):
+        return []
+    fix = "Convert it with str(), or check that you selected the text column."
+    if isinstance(document, PathLike) or hasattr(document, "read"):
+        fix = "To read files, set input='filename' or input='file'."
+    raise InvalidInputError(
+        f"The document in row {row} is of type {type(document).__name__}, "
+        f"{reprlib.repr(document)}, and not text or a list of tokens. {fix}"
+    )
+
+
+def check_tokens(tokens: Sequence[Any], row: int) -> None:
+    for token in tokens:
+        if not isinstance(token, str):
+            raise not_a_token(token, row)
+
+
+def warn_of_wrapped_sentences(documents: Sequence[Any]) -> None:
+    """Warn of `df[["text"]].values.tolist()`, which reads as one token a document."""
+    if not all(isinstance(item, list | tuple) and len(item) == 1 for item in documents):
+        return
+    sentences = [
+        text
+        for (text,) in documents
+        if isinstance(text, str) and _SENTENCE.search(text)
+    ]
+    if sentences and 2 * len(sentences) >= len(documents):
+        warnings.warn(
+            "Each document is a list of one item, so it is read as one token, but "
+            f"{reprlib.repr(sentences[0])} looks like a sentence. Pass the strings "
+            "themselves, as in df['text'] or [row[0] for row in X].",
+            stacklevel=2,
+        )

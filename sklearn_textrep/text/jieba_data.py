@@ -1,0 +1,48 @@
+"""The data files that the jieba package installs, read without importing it."""
+
+import pickle
+import zlib
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from .._typing import Array
+
+DICTIONARY = "dict.txt"
+HMM_TABLES = tuple(f"finalseg/prob_{name}.p" for name in ("start", "trans", "emit"))
+
+_STATES = "BMES"
+_FIRST_HAN, _LAST_HAN = 0x4E00, 0x9FD5
+# jieba's log-probability for what it never saw. Finite, so it decides ties.
+_UNSEEN = -3.14e100
+
+
+def read_bytes(name: str) -> bytes:
+    spec = find_spec("jieba")
+    if spec is None or spec.origin is None:
+        raise ImportError("Cutting Chinese needs jieba's data: pip install jieba")
+    return (Path(spec.origin).parent / name).read_bytes()
+
+
+@cache
+def checksum(*names: str) -> str:
+    return "".join(f"{zlib.crc32(read_bytes(name)):08x}" for name in names)
+
+
+@cache
+def hidden_markov_model() -> tuple[Array, Array, Array]:
+    """Give the start, transition and emission tables that the segmenter takes."""
+    start, transition, emitted = (pickle.loads(read_bytes(name)) for name in HMM_TABLES)
+    emission = np.full((_LAST_HAN - _FIRST_HAN + 1, len(_STATES)), _UNSEEN)
+    for column, state in enumerate(_STATES):
+        codes = np.frombuffer("".join(emitted[state]).encode("utf-32-le"), np.uint32)
+        values = np.fromiter(emitted[state].values(), float)
+        is_han = (codes >= _FIRST_HAN) & (codes <= _LAST_HAN)
+        emission[codes[is_han] - _FIRST_HAN, column] = values[is_han]
+    return (
+        np.array([start[state] for state in _STATES]),
+        np.array([[transition[a].get(b, _UNSEEN) for b in _STATES] for a in _STATES]),
+        emission,
+    )

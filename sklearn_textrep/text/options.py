@@ -1,0 +1,218 @@
+"""The text parameters that estimators share, resolved into an Analyzer."""
+
+import codecs
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self, TypeAlias
+
+from .._validation import (
+    BOOLEAN,
+    CALLABLE,
+    N_JOBS,
+    NONE,
+    STRING,
+    VERBOSE,
+    InvalidInputError,
+    Rule,
+    integer,
+    one_of,
+)
+from .analyzer import ACCENT_STRIPPERS, Analyzer, Batch
+from .cutter import METHODS, Cutter
+from .documents import Reader
+from .stop_words import STOP_WORDS, StopWords, read_stop_words
+from .tokenizer import Tokenizer
+
+AnalyzerOption: TypeAlias = str | Callable[[Any], Any]
+TokenizerOption: TypeAlias = str | Tokenizer | Callable[[Any], Any] | None
+AccentOption: TypeAlias = str | Callable[[str], str] | None
+Preprocessor: TypeAlias = Callable[[Any], Any] | None
+
+MAX_NGRAM = 256
+SKLEARN_PATTERN = r"(?u)\b\w\w+\b"
+
+
+def _is_ngram_range(value: Any) -> bool:
+    return (
+        isinstance(value, tuple | list)
+        and len(value) == 2
+        and all(map(integer(1, MAX_NGRAM).accepts, value))
+        and value[0] <= value[1]
+    )
+
+
+def _is_encoding(value: Any) -> bool:
+    try:
+        codecs.lookup(value)
+    except (LookupError, TypeError, ValueError):
+        return False
+    return True
+
+
+TEXT_RULES: Mapping[str, Rule] = {
+    "input": one_of("content", "filename", "file"),
+    "encoding": Rule("the name of an encoding, such as 'utf-8'", _is_encoding),
+    "decode_error": one_of("strict", "ignore", "replace"),
+    "analyzer": one_of("word", "char", "char_wb", "char_nospace") | CALLABLE,
+    "tokenizer": NONE | one_of(*METHODS) | Rule("a Tokenizer or a callable", callable),
+    "token_pattern": NONE | STRING,
+    "lowercase": BOOLEAN,
+    "strip_accents": NONE | one_of(*ACCENT_STRIPPERS) | CALLABLE,
+    "preprocessor": NONE | CALLABLE,
+    "stop_words": STOP_WORDS,
+    "ngram_range": Rule(
+        f"a pair of integers (low, high) with 1 <= low <= high <= {MAX_NGRAM}",
+        _is_ngram_range,
+    ),
+    "n_jobs": N_JOBS,
+    "verbose": VERBOSE,
+}
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    """An estimator's text parameters. The defaults stand in for those it lacks."""
+
+    analyzer: AnalyzerOption = "word"
+    tokenizer: TokenizerOption = None
+    token_pattern: str | None = None
+    lowercase: bool = True
+    strip_accents: AccentOption = None
+    preprocessor: Preprocessor = None
+    stop_words: StopWords | None = None
+    ngram_range: tuple[int, int] = (1, 1)
+    input: str = "content"
+    encoding: str = "utf-8"
+    decode_error: str = "strict"
+
+    @classmethod
+    def of(cls, estimator: object) -> Self:
+        given = vars(estimator)
+        return cls(**{f.name: given[f.name] for f in fields(cls) if f.name in given})
+
+    def check(self, rules: Mapping[str, Rule]) -> None:
+        for name, value in vars(self).items():
+            rules[name].check(name, value)
+
+    def resolve(self) -> Analyzer:
+        """Read the word lists, and settle which steps apply."""
+        reader = Reader(self.input, self.encoding, self.decode_error)
+        if callable(self.analyzer):
+            return Analyzer(self.analyzer, reader=reader)
+        analyzer = Analyzer(
+            self.analyzer,
+            lowercase=bool(self.lowercase) and self.preprocessor is None,
+            strip_accents=self.strip_accents if self.preprocessor is None else None,
+            preprocessor=self.preprocessor,
+            ngram_range=(int(self.ngram_range[0]), int(self.ngram_range[1])),
+            reader=reader,
+        )
+        if self.analyzer != "word":
+            return analyzer
+        return replace(
+            analyzer,
+            tokenizer=_with_unaccented_words(self.resolve_tokenizer(), analyzer),
+            stop_words=read_stop_words(self.stop_words),
+        )
+
+    def resolve_for_fit(self) -> Analyzer:
+        """Resolve, and warn of the settings that will not do what they seem to."""
+        analyzer = self.resolve()
+        for problem in (
+            self._unused_parameters(),
+            _unmatchable_user_words(analyzer),
+            None if isinstance(self.stop_words, str) else _split_stop_words(analyzer),
+        ):
+            if problem:
+                warnings.warn(problem, stacklevel=3)
+        return analyzer
+
+    def resolve_tokenizer(self) -> Cutter | str | Callable[[Any], Any]:
+        tokenizer = self.tokenizer
+        if isinstance(tokenizer, str):
+            return Cutter.load(tokenizer)
+        if isinstance(tokenizer, Tokenizer):
+            is_plain = type(tokenizer).__call__ is Tokenizer.__call__
+            return tokenizer._cutter() if is_plain else tokenizer
+        if tokenizer is not None:
+            return tokenizer
+        if self.token_pattern is None:
+            return Cutter.load("auto")
+        if self.token_pattern == SKLEARN_PATTERN:
+            return Cutter.load("sklearn")
+        return _checked_pattern(self.token_pattern)
+
+    def _unused_parameters(self) -> str | None:
+        unused = []
+        if self.token_pattern not in (None, SKLEARN_PATTERN):
+            unused.append("token_pattern")
+        if self.analyzer == "word":
+            both = unused and self.tokenizer is not None
+            return "token_pattern has no effect with a tokenizer." if both else None
+        names = ["tokenizer", "stop_words"]
+        if callable(self.analyzer):
+            names.append("preprocessor")
+            # (1, 2) is NGramVectorizer's default, so the user may not have chosen it.
+            if tuple(self.ngram_range) not in ((1, 1), (1, 2)):
+                unused.append("ngram_range")
+        unused += [name for name in names if getattr(self, name) is not None]
+        if not unused:
+            return None
+        return f"analyzer={self.analyzer!r} does not use {' or '.join(unused)}."
+
+
+def _checked_pattern(pattern: str) -> str:
+    try:
+        n_groups = re.compile(pattern).groups
+    except re.error as error:
+        raise InvalidInputError(
+            f"token_pattern={pattern!r} must be a regular expression: {error}."
+        ) from error
+    if n_groups > 1:
+        raise InvalidInputError(
+            f"token_pattern={pattern!r} has {n_groups} capturing groups, and may have "
+            "one at most. Write the others as (?:...)."
+        )
+    return pattern
+
+
+def _with_unaccented_words(tokenizer: Any, analyzer: Analyzer) -> Any:
+    """Spell user words as the text will be spelt once its accents are stripped."""
+    if not (isinstance(tokenizer, Cutter) and tokenizer.method == "auto"):
+        return tokenizer
+    entries = [
+        (analyzer.without_accents(w).strip(), n) for w, n in tokenizer.user_words
+    ]
+    return replace(tokenizer, user_words=tuple(entry for entry in entries if entry[0]))
+
+
+def _unmatchable_user_words(analyzer: Analyzer) -> str | None:
+    cutter = analyzer.tokenizer
+    if not (analyzer.lowercase and isinstance(cutter, Cutter)):
+        return None
+    lost = [word for word, _ in cutter.user_words if word != word.lower()]
+    if cutter.method != "jieba" or not lost:
+        return None
+    return (
+        "With method='jieba' the text is lowercased before it is cut, so user words "
+        f"such as {lost[:5]} can never match. Write them in lower case, set "
+        "lowercase=False, or use method='auto'."
+    )
+
+
+def _split_stop_words(analyzer: Analyzer) -> str | None:
+    # Users' callables are left alone: they may not expect a stop word as a document.
+    if not analyzer.stop_words or analyzer.preprocessor or callable(analyzer.tokenizer):
+        return None
+    words = replace(analyzer, ngram_range=(1, 1), reader=Reader())
+    batch = Batch(0, [words.prepare(word, 0) for word in analyzer.stop_words])
+    left = sorted({token for tokens in words.term_lists(batch) for token in tokens})
+    if not left:
+        return None
+    return (
+        "Some stop_words are inconsistent with how text is cut and lowercased: they "
+        f"become tokens that are not stop words, such as {left[:8]}. Add those tokens "
+        "to stop_words to remove them."
+    )

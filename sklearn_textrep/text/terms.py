@@ -1,0 +1,79 @@
+"""A list of terms that needs no Python object for each."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from .._kernels import packed_terms
+from .._kernels.term_table import TermTable
+from .._records import Record
+from .._typing import Array, Bytes, Ids, Offsets
+
+
+@dataclass(frozen=True, eq=False)
+class Terms(Record, kind="terms"):
+    """Distinct terms, packed as UTF-8. A term's id is its place in the list."""
+
+    text: Bytes
+    offsets: Offsets
+
+    @classmethod
+    def from_strings(cls, strings: Iterable[str]) -> Self:
+        encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
+        offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
+
+    @classmethod
+    def from_table(cls, table: TermTable) -> Self:
+        return cls(*table.packed())
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def strings(self) -> list[str]:
+        return packed_terms.decode(self.text, self.offsets)
+
+    def take(self, ids: Array) -> Self:
+        return type(self)(*packed_terms.take(self.text, self.offsets, _as_ids(ids)))
+
+    def sort(self, ids: Array) -> Ids:
+        """Give `ids` in the order of their terms."""
+        return packed_terms.sort(self.text, self.offsets, _as_ids(ids))
+
+    def ids_in(self, table: TermTable, grow: bool = False) -> Ids:
+        return table.encode(self.text, self.offsets, grow)
+
+    def find(self, strings: Iterable[str]) -> Ids:
+        """Give each string's id, or -1."""
+        return self.from_strings(strings).ids_in(self.table)
+
+    def new_table(self) -> TermTable:
+        table = TermTable()
+        self.ids_in(table, grow=True)
+        if len(table) != len(self):
+            raise ValueError("The data is damaged: its vocabulary repeats a term.")
+        return table
+
+    @cached_property
+    def table(self) -> TermTable:
+        """The compiled table. It is shared, so nothing may be added to it."""
+        return self.new_table()
+
+    @cached_property
+    def names(self) -> Array:
+        """The terms as an array of str. It is shared, so give users a copy."""
+        return np.fromiter(self.strings(), object, len(self))
+
+    @cached_property
+    def mapping(self) -> dict[str, int]:
+        return dict(zip(self.strings(), range(len(self)), strict=True))
+
+
+NO_TERMS = Terms.from_strings([])
+
+
+def _as_ids(ids: Array) -> Ids:
+    return np.ascontiguousarray(ids, dtype=np.int32)

@@ -1,0 +1,137 @@
+"""The public Tokenizer."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+
+from .._base import Estimator
+from .._typing import Array, Documents, FilePath
+from .._validation import BOOLEAN, COLLECTION, NONE, PATH, Rule, one_of
+from .analyzer import Analyzer
+from .cutter import DICTIONARY_METHODS, METHODS, Cutter
+from .user_words import UserWords
+
+
+class Tokenizer(TransformerMixin, Estimator[Analyzer], auto_wrap_output_keys=None):
+    """Cut Chinese, English or mixed text into words. It does not change their case.
+
+    Call it on one string, use it as a transformer from documents to token lists, or
+    pass it as ``tokenizer`` to another estimator. It needs no fitting. Its word lists
+    are read on first use, and again by `fit`.
+
+    Parameters
+    ----------
+    method : {"auto", "jieba", "sklearn", "whitespace"}, default="auto"
+        ``"auto"`` cuts Chinese as jieba does and other scripts into runs of word
+        characters. The others are exactly ``jieba.lcut``, scikit-learn's default
+        pattern and ``str.split``.
+    user_words : collection of str, mapping or path, default=None
+        Words to keep whole: words, a mapping from word to frequency, or a file in
+        jieba's user-dictionary format. A frequency of 0 removes a word.
+    dictionary : path, default=None
+        A main dictionary in jieba's format, to use in place of jieba's own.
+    hmm : bool, default=True
+        Whether to guess Chinese words that are not in the dictionary.
+    keep_symbols : bool, default=False
+        Whether ``"auto"`` keeps punctuation and emoji as tokens.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import Tokenizer
+    >>> Tokenizer()("买了T恤，I use C++!")
+    ['买', '了', 'T恤', 'I', 'use', 'C++']
+    >>> Tokenizer(user_words=["云吞面馆"]).transform(["这家云吞面馆很好", None])
+    [['这家', '云吞面馆', '很', '好'], []]
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        "method": one_of(*METHODS),
+        "user_words": NONE | COLLECTION | PATH,
+        "dictionary": NONE | PATH,
+        "hmm": BOOLEAN,
+        "keep_symbols": BOOLEAN,
+    }
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        user_words: UserWords | None = None,
+        dictionary: FilePath | None = None,
+        hmm: bool = True,
+        keep_symbols: bool = False,
+    ) -> None:
+        self.method = method
+        self.user_words = user_words
+        self.dictionary = dictionary
+        self.hmm = hmm
+        self.keep_symbols = keep_symbols
+
+    def __call__(self, text: str) -> list[str]:
+        """Give the tokens of one text."""
+        return self._fitted(text)
+
+    def fit(self, X: Documents | None = None, y: object = None) -> Self:
+        """Check the parameters and read the word lists. `X` is not read."""
+        self._model = Analyzer(tokenizer=self._load_cutter())
+        return self
+
+    def transform(self, X: Documents) -> list[list[str]]:
+        """Give the tokens of each document."""
+        analyzer = self._fitted
+        batches = analyzer.batches(X)
+        return [tokens for batch in batches for tokens in analyzer.term_lists(batch)]
+
+    def fit_transform(self, X: Documents, y: object = None) -> list[list[str]]:  # type: ignore[override]
+        """Read the word lists, and give the tokens of each document."""
+        return self.fit().transform(X)
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Name the one column of token lists, for a Pipeline's feature names."""
+        return np.array(["tokens"], dtype=object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accept a Pipeline's setting. The output remains a list of token lists."""
+        return self
+
+    @property
+    def _fitted(self) -> Analyzer:
+        if self._model is None:
+            self._model = Analyzer(tokenizer=self._load_cutter())
+        return self._model
+
+    def _cutter(self) -> Cutter:
+        """Give what this cuts with, leaving it unchanged: it may be a parameter."""
+        cutter = self._model and self._model.tokenizer
+        return cutter if isinstance(cutter, Cutter) else self._load_cutter()
+
+    def _load_cutter(self) -> Cutter:
+        self._check_parameters()
+        for name in ("user_words", "dictionary"):
+            if self.method not in DICTIONARY_METHODS and vars(self)[name] is not None:
+                warnings.warn(
+                    f"{name} has no effect with method={self.method!r}.", stacklevel=2
+                )
+        return Cutter.load(
+            self.method, self.user_words, self.dictionary, self.hmm, self.keep_symbols
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # There is no fit to wait for, so a new parameter counts at once.
+        if name in self._rules:
+            vars(self).pop("_model", None)
+        super().__setattr__(name, value)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        tags.requires_fit = False
+        return tags

@@ -1,0 +1,46 @@
+"""Every public estimator, in the settings that the shared tests run it in."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from support import dense
+
+import sklearn_textrep as textrep
+
+
+class Case(NamedTuple):
+    cls: type
+    # Takes a folder in which it may write files.
+    settings: Callable = lambda folder: {}
+
+
+def with_word_lists(folder):
+    (folder / "words.txt").write_text("面条很香 50\ngood soup\n", encoding="utf-8")
+    (folder / "stop.txt").write_text("的\nand\n", encoding="utf-8")
+    return {
+        "tokenizer": textrep.Tokenizer(user_words=folder / "words.txt"),
+        "stop_words": folder / "stop.txt",
+    }
+
+
+CASES = {
+    "tokenizer": Case(textrep.Tokenizer, lambda _: {"user_words": ["面条很香"]}),
+    "one_hot": Case(textrep.OneHot),
+    "one_hot_position": Case(
+        textrep.OneHot, lambda _: {"layout": "position", "max_length": 4, "min_df": 2}
+    ),
+    "bag_of_words": Case(textrep.BagOfWords, with_word_lists),
+    "ngrams": Case(textrep.NGramVectorizer, lambda _: {"analyzer": "char_wb"}),
+    "tfidf": Case(textrep.SmoothedTfidf, lambda _: {"tokenizer": "jieba"}),
+    "sequence": Case(textrep.SequenceIndexer, lambda _: {"max_features": 12}),
+}
+
+
+def build(name, folder):
+    return CASES[name].cls(**CASES[name].settings(folder))
+
+
+def outcome(estimator, documents):
+    """Give what a fitted estimator makes of documents, as plain lists."""
+    result = estimator.transform(documents)
+    return result if isinstance(result, list) else dense(result).tolist()
