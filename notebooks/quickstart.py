@@ -71,7 +71,6 @@ for vectorizer in (
 
 print(f"\nVectorizing {len(reviews):,} reviews")
 print(f"  scikit-learn with jieba  {seconds[0]:.2f} s")
-print(
-    f"  SmoothedTfidf            {seconds[1]:.2f} s, {seconds[0] / seconds[1]:.0f} times as fast"
-)
+gain = seconds[0] / seconds[1]
+print(f"  SmoothedTfidf            {seconds[1]:.2f} s, {gain:.0f} times as fast")
 print(f"  largest difference       {abs(matrices[0] - matrices[1]).max():.0e}")

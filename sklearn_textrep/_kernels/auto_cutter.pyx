@@ -38,6 +38,10 @@ cdef inline uint32_t caseless(uint32_t character) noexcept nogil:
     return 0x3C3 if character == 0x3C2 else character  # ς is σ.
 
 
+cdef inline bint is_inside_run(const uint8_t* kinds, Py_ssize_t at) noexcept nogil:
+    return kinds[at - 1] == HAN and kinds[at] == HAN
+
+
 cdef str matching_form(str phrase):
     cdef Text text = Text()
     cdef Py_ssize_t i
@@ -83,12 +87,12 @@ cdef class AutoCutter:
         # A region is matches first..last with every Han run that they reach into.
         while first < matches.size:
             region = matches.data[first].span
-            while region.start and kinds[region.start - 1] == kinds[region.start] == HAN:
+            while region.start and is_inside_run(kinds, region.start):
                 region.start -= 1
             last = first
             while last < matches.size and matches.data[last].span.start < region.end:
                 region.end = max(region.end, matches.data[last].span.end)
-                while kinds[region.end - 1] == kinds[region.end] == HAN:
+                while is_inside_run(kinds, region.end):
                     region.end += 1
                 last += 1
             self.choose_phrases(text, region, matches.data + first, last - first)

@@ -17,7 +17,9 @@ cdef class Segmenter:
     cdef Buffer[double] emission
 
     cdef int cut(self, Text text) except -1 nogil
-    cdef int cut_block(self, Text text, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef int cut_block(
+        self, Text text, Py_ssize_t start, Py_ssize_t end
+    ) except -1 nogil
     cdef void choose_word(self, Text text, Py_ssize_t at, Py_ssize_t end) noexcept nogil
     cdef int cut_leftover(
         self, Text text, Py_ssize_t start, Py_ssize_t end
@@ -25,4 +27,6 @@ cdef class Segmenter:
     cdef int cut_by_hmm(
         self, Text text, Py_ssize_t start, Py_ssize_t end
     ) except -1 nogil
-    cdef int add_guess(self, Text text, Py_ssize_t start, Py_ssize_t end) except -1 nogil
+    cdef int add_guess(
+        self, Text text, Py_ssize_t start, Py_ssize_t end
+    ) except -1 nogil
