@@ -4,15 +4,8 @@ from libc.stdint cimport uint8_t
 from .characters cimport Text
 from .segmenter cimport Segmenter
 from .support cimport Buffer, Span
+from .tokens cimport Tokens
 from .trie cimport Trie
-
-
-cdef enum:
-    # Classes of ASCII characters. A phrase can only occur in ASCII text where a
-    # BEFORE_HINT character is followed by a HINT character.
-    IN_TOKEN = 1
-    BEFORE_HINT = 2
-    HINT = 4
 
 
 cdef struct Match:
@@ -26,9 +19,15 @@ cdef class AutoCutter:
     cdef Segmenter segmenter
     cdef Trie phrases
     cdef bint keep_symbols
-    cdef uint8_t hints[128]
+    # A phrase can only occur in ASCII text at a hint: one of `hint_symbols` that
+    # follows a byte for which `follows[symbol][byte]` is set.
+    cdef Buffer[uint8_t] hint_symbols
+    cdef uint8_t follows[128][128]
+    # The whitespace that is in no phrase.
+    cdef uint8_t separates[128]
 
     cdef int cut(self, Text text) except -1 nogil
+    cdef int cut_ascii(self, Tokens tokens, Text scratch) except -1 nogil
     cdef int find_phrases(self, Text text, Buffer[Match]& matches) except -1 nogil
     cdef int choose_phrases(
         self, Text text, Span region, Match* matches, Py_ssize_t n_matches

@@ -8,6 +8,8 @@ matched over whole units and compete in the route. What is left is cut by its ki
 cimport cython
 from cpython.unicode cimport PyUnicode_FromKindAndData
 from libc.stdint cimport uint32_t
+from libc.string cimport memchr
+from libcpp.algorithm cimport sort
 
 from .characters cimport (
     DIGIT,
@@ -16,12 +18,14 @@ from .characters cimport (
     MARK,
     SPACE,
     WORD,
+    View,
     add_cut,
     is_han,
     traits,
     view_of,
 )
 from .support cimport poll
+from .tokens cimport WORD_CHARACTERS_AND_DECIMALS
 from .trie cimport first_node, next_node
 
 
@@ -61,19 +65,62 @@ cdef class AutoCutter:
         self.keep_symbols = keep_symbols
         forms = {matching_form(phrase): frequency for phrase, frequency in phrases}
         self.phrases = Trie(sum(map(len, forms)))
+        for code in range(128):
+            self.separates[code] = chr(code).isspace()
+        hinted = []
         for form, frequency in forms.items():
             self.phrases.add(form, frequency)
             if form.isascii():
-                self._add_hint(form)
+                hinted += self._add_hint(form.encode())
+        for code in set(hinted):
+            self.hint_symbols.push(code)
 
-    def _add_hint(self, str phrase):
-        for at, character in enumerate(phrase):
-            if not traits(ord(character)) & WORD:
-                self.hints[ord(character)] |= HINT
-                for code in range(128):
-                    if at == 0 or caseless(code) == ord(phrase[at - 1]):
-                        self.hints[code] |= BEFORE_HINT
-                return
+    def _add_hint(self, bytes phrase):
+        """Note a phrase's first symbol, and give it in a list."""
+        symbols = [at for at, code in enumerate(phrase) if not traits(code) & WORD]
+        for at in symbols:
+            self.separates[phrase[at]] = False
+        # A phrase with no symbol is one word, and so is kept whole as it is.
+        for at in symbols[:1]:
+            for code in range(128):
+                if at == 0 or caseless(code) == phrase[at - 1]:
+                    self.follows[phrase[at]][code] = True
+        return [phrase[at] for at in symbols[:1]]
+
+    cdef int cut_ascii(self, Tokens tokens, Text scratch) except -1 nogil:
+        """Cut loaded ASCII by the plain rule, and only around hints by the full one."""
+        cdef const uint8_t* text = tokens.text.data
+        cdef const uint8_t* found
+        cdef Buffer[Py_ssize_t] hints
+        cdef Py_ssize_t i, k, at, done = 1, end = tokens.text.size
+        cdef uint8_t symbol
+        cdef Span part, cut
+        for i in range(self.hint_symbols.size):
+            symbol = self.hint_symbols.data[i]
+            found = <const uint8_t*>memchr(text + 1, symbol, end - 1)
+            while found:
+                at = found - text
+                if self.follows[symbol][text[at - 1]]:
+                    hints.push(at)
+                found = <const uint8_t*>memchr(found + 1, symbol, end - at - 1)
+        sort(hints.data, hints.data + hints.size)
+
+        for i in range(hints.size):
+            part = Span(hints.data[i], hints.data[i])
+            if part.start < done:
+                continue
+            while part.start > done and not self.separates[text[part.start - 1]]:
+                part.start -= 1
+            while part.end < end and not self.separates[text[part.end]]:
+                part.end += 1
+            tokens.cut_ascii(Span(done, part.start), WORD_CHARACTERS_AND_DECIMALS)
+            scratch.load(View(text + part.start, part.end - part.start, 1, True))
+            self.cut(scratch)
+            for k in range(scratch.cuts.size):
+                cut = scratch.cuts.data[k]
+                tokens.spans.push(Span(part.start + cut.start, part.start + cut.end))
+            done = part.end
+        return tokens.cut_ascii(Span(done, end), WORD_CHARACTERS_AND_DECIMALS)
 
     cdef int cut(self, Text text) except -1 nogil:
         cdef Buffer[Match] matches
@@ -81,6 +128,7 @@ cdef class AutoCutter:
         cdef Py_ssize_t first = 0, last, i, done = 0
         text.fold_full_width()
         mark_units(text)
+        self.segmenter.find_pairs(text)
         self.find_phrases(text, matches)
         cdef const uint8_t* kinds = text.kinds.data
 
@@ -141,8 +189,6 @@ cdef class AutoCutter:
         cdef Py_ssize_t at, i = n_matches - 1
         cdef Py_ssize_t unit_end = region.end, run_end = region.end
         cdef Match* best
-        text.scores.reserve(text.chars.size + 1)
-        text.word_ends.reserve(text.chars.size + 1)
         cdef double* scores = text.scores.data
         cdef uint32_t* word_ends = text.word_ends.data
 

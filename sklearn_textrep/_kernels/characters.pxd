@@ -60,6 +60,7 @@ cdef class Text:
     cdef Buffer[Span] cuts
     cdef Py_ssize_t work_done
     # Working space for the cutters, one item a character.
+    cdef Buffer[uint32_t] pairs
     cdef Buffer[double] scores
     cdef Buffer[uint32_t] word_ends
     cdef Buffer[uint8_t] states

@@ -29,6 +29,7 @@ cdef struct Group:
 
 cdef struct Packed:
     const uint8_t* text
+    const uint8_t* end
     const int64_t* offsets
 
 
@@ -40,7 +41,7 @@ cdef Packed checked(
     for i in range(ids.shape[0]):
         if not 0 <= ids[i] < offsets.shape[0] - 1:
             raise IndexError(f"There is no term with the id {ids[i]}.")
-    return Packed(&text[0], &offsets[0])
+    return Packed(&text[0], &text[0] + text.shape[0], &offsets[0])
 
 
 def decode(const uint8_t[::1] text, const int64_t[::1] offsets):
@@ -64,6 +65,7 @@ def take(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1]
     cdef int64_t[::1] ends = new_offsets
     with nogil:
         for i in range(n):
+            prefetch(terms.offsets + ids[min(i + 2 * AHEAD, n - 1)])
             ends[i + 1] = ends[i] + offsets[ids[i] + 1] - offsets[ids[i]]
     new_text = np.empty(ends[n], np.uint8)
     cdef uint8_t[::1] out = new_text
@@ -117,11 +119,15 @@ cdef void load_keys(Packed terms, Item* items, Group group) noexcept nogil:
         prefetch(terms.text + terms.offsets[items[min(i + AHEAD // 2, last)].id])
         term = terms.text + terms.offsets[items[i].id] + group.depth
         left = terms.text + terms.offsets[items[i].id + 1] - term
-        key = min(left, KEY_BYTES + 1)
-        if left:
-            # Reading the last byte again, times zero, spares a branch on the length.
-            for k in range(KEY_BYTES):
-                key |= <uint64_t>(term[min(k, left - 1)] * (k < left)) << (56 - 8 * k)
+        key = 0
+        if term + 8 <= terms.end:
+            for k in range(8):  # Compilers make this one load.
+                key = key << 8 | term[k]
+        else:
+            for k in range(8):
+                key = key << 8 | (term[k] if k < left else 0)
+        key &= ~(~<uint64_t>0 >> 8 * min(left, <Py_ssize_t>KEY_BYTES))
+        key |= min(left, KEY_BYTES + 1)
         items[i].key = key
 
 

@@ -1,15 +1,15 @@
 """Documents in, token stream out: the id of every term, and where each row starts."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memmove
 
-from .auto_cutter cimport IN_TOKEN, AutoCutter
-from .characters cimport SPACE, WORD, Text, View, traits, view_of
+from .auto_cutter cimport AutoCutter
+from .characters cimport SPACE, WORD, Text, View, view_of
 from .segmenter cimport Segmenter
 from .support cimport Buffer, Span, filled, poll
 from .term_table cimport TermTable
-from .tokens cimport Tokens
+from .tokens cimport NOT_SPACES, TWO_WORD_CHARACTERS, Tokens
 
 import numpy as np
 
@@ -74,14 +74,11 @@ cdef class Scanner:
     cdef bint lowercase
     cdef TermTable stop_words
     cdef Py_ssize_t min_n, max_n
-    cdef bint has_ascii_path
-    cdef uint8_t ascii_classes[128]
 
     def __cinit__(
         self, method, cutter=None, bint lowercase=False, TermTable stop_words=None,
         ngram_range=(1, 1),
     ):
-        cdef uint8_t code
         self.method = <Method><int>METHODS.index(method)
         self.lowercase = lowercase
         self.stop_words = stop_words
@@ -92,17 +89,6 @@ cdef class Scanner:
             self.auto_cutter = <AutoCutter?>cutter
         elif self.method == JIEBA:
             self.segmenter = <Segmenter?>cutter
-
-        self.has_ascii_path = self.method in (SKLEARN, WHITESPACE) or (
-            self.method == AUTO and not self.auto_cutter.keep_symbols
-        )
-        for code in range(128):
-            if self.method == WHITESPACE:
-                self.ascii_classes[code] = 0 if traits(code) & SPACE else IN_TOKEN
-            else:
-                self.ascii_classes[code] = IN_TOKEN if traits(code) & WORD else 0
-            if self.method == AUTO:
-                self.ascii_classes[code] |= self.auto_cutter.hints[code]
 
     def scan(self, documents, TermTable table not None, bint grow, first_row=0):
         """Give (ids, offsets) for documents that are each a str or a list of tokens.
@@ -174,13 +160,17 @@ cdef class Scanner:
             return 0
 
         cdef View view = views[document.first]
-        if view.is_ascii and self.has_ascii_path:
-            if job.tokens.read_ascii(view, self.ascii_classes, self.lowercase):
-                if self.method == SKLEARN:
-                    job.tokens.drop_single_bytes()
-                elif self.method == AUTO:
-                    job.tokens.join_decimals()
-                return 0
+        if view.is_ascii and (
+            self.method in (SKLEARN, WHITESPACE)
+            or (self.method == AUTO and not self.auto_cutter.keep_symbols)
+        ):
+            job.tokens.load_ascii(view, self.lowercase)
+            if self.method == AUTO:
+                return self.auto_cutter.cut_ascii(job.tokens, job.text)
+            return job.tokens.cut_ascii(
+                Span(1, job.tokens.text.size),
+                TWO_WORD_CHARACTERS if self.method == SKLEARN else NOT_SPACES,
+            )
 
         job.text.load(view)
         if self.method == AUTO:

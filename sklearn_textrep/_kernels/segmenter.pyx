@@ -11,7 +11,7 @@ from libc.stdint cimport uint8_t
 
 from .characters cimport add_cut, is_han
 from .support cimport poll, prefetch
-from .trie cimport first_node, home_of, next_node
+from .trie cimport Node, has_child, home_of, may_start_word, slot_of
 
 
 cdef enum:
@@ -19,6 +19,7 @@ cdef enum:
     BEGIN, MIDDLE, END, SINGLE
 
 cdef enum:
+    WINDOW = 256  # Characters whose look-ups are in flight at once.
     FIRST_HAN = 0x4E00
     N_HAN = 0x9FD5 - 0x4E00 + 1
 
@@ -77,6 +78,7 @@ cdef class Segmenter:
         """Cut a whole text as jieba.lcut does."""
         cdef const uint32_t* chars = text.chars.data
         cdef Py_ssize_t start = 0, end, n = text.chars.size
+        self.find_pairs(text)
         while start < n:
             end = start + 1
             if joins_block(chars[start]):
@@ -90,19 +92,45 @@ cdef class Segmenter:
             start = end
         return 0
 
+    cdef int find_pairs(self, Text text) except -1 nogil:
+        """Prepare a text for `cut_block`: find the node of each two characters.
+
+        Most of the route's look-ups are these. Done apart from it they can overlap.
+        """
+        cdef const uint32_t* chars = text.chars.data
+        cdef const Node* nodes = self.words.nodes.data
+        cdef Py_ssize_t start = 0, at, i, n_found, n = text.chars.size
+        cdef Py_ssize_t found[WINDOW]
+        cdef uint32_t node, third
+        cdef bint goes_on
+        text.pairs.size = 0
+        text.pairs.resize_zeroed(n)
+        text.scores.reserve(n + 1)
+        text.word_ends.reserve(n + 1)
+        cdef uint32_t* pairs = text.pairs.data
+        while start < n - 1:
+            n_found = 0
+            for at in range(start, min(start + WINDOW, n - 1)):
+                found[n_found] = at
+                n_found += may_start_word(self.words, chars[at], chars[at + 1])
+            for i in range(n_found):
+                at = found[i]
+                prefetch(nodes + home_of(self.words, chars[at] + 1, chars[at + 1]))
+            for i in range(n_found):
+                at = found[i]
+                node = pairs[at] = slot_of(self.words, chars[at] + 1, chars[at + 1])
+                third = chars[min(at + 2, n - 1)]
+                goes_on = has_child(nodes[node], third)
+                prefetch(nodes + home_of(self.words, node, third) * goes_on)
+            start += WINDOW
+            poll(&text.work_done, WINDOW)
+        return 0
+
     cdef int cut_block(
         self, Text text, Py_ssize_t start, Py_ssize_t end
     ) except -1 nogil:
         cdef const uint32_t* chars = text.chars.data
         cdef Py_ssize_t at, word_end, leftover = start
-        text.scores.reserve(text.chars.size + 1)
-        text.word_ends.reserve(text.chars.size + 1)
-
-        for at in range(start + 1, min(end, start + 256)):
-            prefetch(
-                self.words.nodes.data
-                + home_of(self.words, chars[at - 1] + 1, chars[at])
-            )
         text.scores.data[end] = 0
         for at in range(end - 1, start - 1, -1):
             self.choose_word(text, at, end)
@@ -129,23 +157,25 @@ cdef class Segmenter:
         """Find the word that starts the best route from `at`, given those after it."""
         cdef const uint32_t* chars = text.chars.data
         cdef double* scores = text.scores.data
-        cdef const double* log_frequencies = self.words.log_frequencies.data
-        cdef double score, best = -INFINITY
-        cdef Py_ssize_t best_end = at + 1, word_end = at + 1
-        cdef uint32_t entry, node = first_node(self.words, chars[at])
-        while node:
-            entry = self.words.nodes.data[node].entry
-            if entry:
-                score = log_frequencies[entry] - self.log_total + scores[word_end]
-                best_end = word_end if score >= best else best_end
-                best = max(score, best)
-            if word_end == end:
-                break
-            node = next_node(self.words, node, chars[word_end])
+        cdef const Node* nodes = self.words.nodes.data
+        # A node where no word ends scores minus infinity, which needs no branch.
+        cdef const double* logs = self.words.log_frequencies.data
+        cdef double log_total = self.log_total
+        cdef uint32_t node = text.pairs.data[at] * (at + 1 < end)
+        cdef Py_ssize_t word_end = min(at + 2, end)
+        cdef double best = logs[nodes[chars[at] + 1].entry] - log_total + scores[at + 1]
+        cdef double score = logs[nodes[node].entry] - log_total + scores[word_end]
+        cdef Py_ssize_t best_end = at + 1 + (score >= best)
+        best = max(score, best)
+        while (word_end < end) & has_child(nodes[node], chars[min(word_end, end - 1)]):
+            node = slot_of(self.words, node, chars[word_end])
             word_end += 1
+            score = logs[nodes[node].entry] - log_total + scores[word_end]
+            best_end = word_end if score >= best else best_end
+            best = max(score, best)
         if best == -INFINITY:
             # A character that starts no word counts as if seen once.
-            best = scores[at + 1] - self.log_total
+            best, best_end = scores[at + 1] - log_total, at + 1
         scores[at] = best
         text.word_ends.data[at] = best_end
 

@@ -166,13 +166,14 @@ def scale_columns(
     floating[::1] values, const int32_t[::1] columns, const floating[::1] factors
 ):
     """Multiply each value by its column's factor, in place."""
-    cdef Py_ssize_t i
+    cdef Py_ssize_t i, last = values.shape[0] - 1
     cdef bint damaged = columns.shape[0] != values.shape[0]
     with nogil:
         for i in range(0 if damaged else values.shape[0]):
             if not 0 <= columns[i] < factors.shape[0]:
                 damaged = True
                 break
+            prefetch(&factors[0] + columns[min(i + 32, last)])
             values[i] *= factors[columns[i]]
     if damaged:
         raise ValueError("The data is damaged: its weights do not match its columns.")

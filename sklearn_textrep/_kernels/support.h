@@ -28,6 +28,17 @@ inline void prefetch(const void* address) {
 #endif
 }
 
+// The place of the lowest bit that is set.
+inline int lowest_bit(uint64_t bits) {
+#if defined(_MSC_VER)
+    unsigned long place;
+    _BitScanForward64(&place, bits);
+    return static_cast<int>(place);
+#else
+    return __builtin_ctzll(bits);
+#endif
+}
+
 inline uint64_t load64(const uint8_t* bytes) {
     uint64_t value;
     std::memcpy(&value, bytes, sizeof value);

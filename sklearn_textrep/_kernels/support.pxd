@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 
 cdef extern from "support.h" namespace "textrep" nogil:
     void prefetch(const void* address) noexcept
+    int lowest_bit(uint64_t bits) noexcept
     uint64_t load64(const uint8_t* data) noexcept
 
     cdef cppclass Buffer[T]:

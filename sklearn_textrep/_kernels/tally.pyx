@@ -98,13 +98,13 @@ cdef class Tally:
         self, const int32_t[::1] ids, Py_ssize_t n_terms, n_documents
     ) except -1:
         cdef Py_ssize_t i
-        cdef uint32_t highest = 0
+        cdef uint32_t outside = 0, most = n_terms
         if not 0 <= n_documents <= UINT32_MAX - self.n_documents:
             raise ValueError("There are more than 4,294,967,295 documents.")
         with nogil:
             for i in range(ids.shape[0]):
-                highest = max(highest, <uint32_t>ids[i] + 1)
+                outside |= <uint32_t>ids[i] + 1 > most
             self.totals.resize_zeroed(max(self.totals.size, n_terms + 1))
-        if highest > n_terms:
+        if outside:
             raise ValueError("The data is damaged: an id is outside the vocabulary.")
         return 0

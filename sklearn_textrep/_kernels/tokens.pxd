@@ -6,6 +6,13 @@ from .support cimport Buffer, Span
 from .term_table cimport TermTable
 
 
+cdef enum AsciiRule:
+    # A token is a run of...
+    NOT_SPACES
+    TWO_WORD_CHARACTERS
+    WORD_CHARACTERS_AND_DECIMALS
+
+
 @cython.final
 cdef class Tokens:
     cdef Buffer[uint8_t] text
@@ -19,10 +26,7 @@ cdef class Tokens:
     cdef int encode(self, Text text) except -1 nogil
     cdef int read_cuts(self, Text text) except -1 nogil
     cdef int read_characters(self, Text text) except -1 nogil
-    cdef int read_ascii(
-        self, View view, const uint8_t* classes, bint lowercase
-    ) except -1 nogil
-    cdef void drop_single_bytes(self) noexcept nogil
-    cdef void join_decimals(self) noexcept nogil
+    cdef int load_ascii(self, View view, bint lowercase) except -1 nogil
+    cdef int cut_ascii(self, Span part, AsciiRule rule) except -1 nogil
     cdef int drop(self, TermTable stop_words) except -1 nogil
     cdef int join(self) except -1 nogil

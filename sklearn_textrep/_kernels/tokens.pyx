@@ -1,17 +1,20 @@
 """One document's tokens, as spans of UTF-8 text."""
 
 cimport cython
-from libc.stdint cimport uint32_t
-from libc.string cimport memcpy
+from libc.stdint cimport uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
-from .auto_cutter cimport BEFORE_HINT, HINT, IN_TOKEN
+from .support cimport load64, lowest_bit
 from .term_table cimport PADDING, UNKNOWN
+
+
+cdef enum:
+    BLOCK = 64  # Bytes of ASCII classified at once.
 
 
 cdef inline void copy_ascii(
     uint8_t* out, const uint8_t* text, Py_ssize_t n, bint lowercase
 ) noexcept nogil:
-    # Free of branches and tables, so that compilers do many bytes at a time.
     cdef Py_ssize_t i
     cdef uint8_t step = 0x20 if lowercase else 0
     for i in range(n):
@@ -39,8 +42,43 @@ cdef inline Py_ssize_t put_utf8(uint8_t* out, uint32_t character) noexcept nogil
     return 4
 
 
-cdef inline bint is_digit(uint8_t byte) noexcept nogil:
-    return <uint8_t>(byte - 0x30) < 10
+cdef inline uint8_t is_within(uint8_t byte, uint8_t first, uint8_t last) noexcept nogil:
+    return <uint8_t>(byte - first) <= <uint8_t>(last - first)
+
+
+cdef inline uint8_t is_digit(uint8_t byte) noexcept nogil:
+    return is_within(byte, b"0", b"9")
+
+
+cdef inline uint8_t is_word(uint8_t byte) noexcept nogil:
+    return is_within(byte | 0x20, b"a", b"z") | is_digit(byte) | (byte == b"_")
+
+
+cdef inline uint64_t token_bits(const uint8_t* text, AsciiRule rule) noexcept nogil:
+    """Give a bit for each of BLOCK bytes, set if the byte is in a token.
+
+    The loops have no branch and no table, so compilers do many bytes at a time.
+    """
+    cdef const uint8_t* before = text - 1
+    cdef const uint8_t* after = text + 1
+    cdef uint8_t inside[BLOCK]
+    cdef uint64_t bits = 0
+    cdef Py_ssize_t i
+    if rule == NOT_SPACES:
+        for i in range(BLOCK):
+            inside[i] = 1 ^ (is_within(text[i], 9, 13) | is_within(text[i], 28, 32))
+    elif rule == TWO_WORD_CHARACTERS:
+        for i in range(BLOCK):
+            inside[i] = is_word(text[i]) & (is_word(before[i]) | is_word(after[i]))
+    else:
+        for i in range(BLOCK):
+            inside[i] = is_word(text[i]) | (
+                (text[i] == b".") & is_digit(before[i]) & is_digit(after[i])
+            )
+    for i in range(BLOCK // 8):
+        # The product's top byte collects the low bit of each of eight bytes.
+        bits |= (load64(inside + 8 * i) * 0x0102040810204080ULL) >> 56 << 8 * i
+    return bits
 
 
 @cython.final
@@ -104,56 +142,35 @@ cdef class Tokens:
             self.spans.data[i] = Span(positions[i], positions[i + 1])
         return 0
 
-    cdef int read_ascii(
-        self, View view, const uint8_t* classes, bint lowercase
-    ) except -1 nogil:
-        """Take the runs of IN_TOKEN bytes. Gives 0 if a hint of a phrase was seen."""
-        cdef const uint8_t* source = <const uint8_t*>view.data
-        cdef Py_ssize_t i, n_edges = 0, n = view.length
-        cdef uint32_t current, previous = BEFORE_HINT, hints = 0
-        self.text.reserve(n + PADDING)
-        self.spans.reserve(n // 2 + 2)
-        copy_ascii(self.text.data, source, n, lowercase)
+    cdef int load_ascii(self, View view, bint lowercase) except -1 nogil:
+        """Copy the text in, after one space: a rule looks at a byte's neighbours."""
+        self.text.reserve(view.length + 1 + BLOCK + 2)
+        self.text.size = view.length + 1
+        self.text.data[0] = 0x20
+        copy_ascii(self.text.data + 1, <uint8_t*>view.data, view.length, lowercase)
+        memset(self.text.data + self.text.size, 0x20, BLOCK + 2)
+        return 0
 
-        # Edges alternate between start and end. Each place is written as the next
-        # edge, and kept only if it is one, as a branch would be mispredicted.
-        cdef Py_ssize_t* edges = <Py_ssize_t*>self.spans.data
-        for i in range(n):
-            current = classes[source[i]]
-            edges[n_edges] = i
-            n_edges += (current ^ previous) & IN_TOKEN
-            hints |= (previous << 1) & current
-            previous = current
-        edges[n_edges] = n
-        if hints & HINT:
-            return 0
-        self.text.size = n
-        self.spans.size = (n_edges + 1) // 2
-        return 1
-
-    cdef void drop_single_bytes(self) noexcept nogil:
-        cdef Py_ssize_t i, kept = 0
-        cdef Span* spans = self.spans.data
-        cdef Span span
-        for i in range(self.spans.size):
-            span = spans[i]
-            spans[kept] = span
-            kept += span.end - span.start > 1
-        self.spans.size = kept
-
-    cdef void join_decimals(self) noexcept nogil:
-        """Join the ASCII tokens on each side of a full stop between digits."""
-        cdef Py_ssize_t i, last = 0
-        cdef Span* spans = self.spans.data
-        cdef const uint8_t* around
-        for i in range(1, self.spans.size):
-            around = self.text.data + spans[i].start - 2
-            if is_digit(around[0]) & (around[1] == ord(".")) & is_digit(around[2]):
-                spans[last].end = spans[i].end
-            else:
-                last += 1
-                spans[last] = spans[i]
-        self.spans.size = min(self.spans.size, last + 1)
+    cdef int cut_ascii(self, Span part, AsciiRule rule) except -1 nogil:
+        """Add the tokens of a part of the text that has whitespace on both sides."""
+        cdef Py_ssize_t at = part.start, n_edges = 2 * self.spans.size
+        cdef Py_ssize_t* edges  # The spans, as starts and ends in turn.
+        cdef uint64_t inside, changes, was_inside = 0
+        while at <= part.end:
+            self.spans.reserve(n_edges // 2 + BLOCK)
+            edges = <Py_ssize_t*>self.spans.data
+            inside = token_bits(self.text.data + at, rule)
+            if part.end - at < BLOCK:
+                inside &= (<uint64_t>1 << (part.end - at)) - 1
+            changes = inside ^ (inside << 1 | was_inside)
+            was_inside = inside >> (BLOCK - 1)
+            while changes:
+                edges[n_edges] = at + lowest_bit(changes)
+                n_edges += 1
+                changes &= changes - 1
+            at += BLOCK
+        self.spans.size = n_edges // 2
+        return 0
 
     cdef int drop(self, TermTable stop_words) except -1 nogil:
         cdef Py_ssize_t i, kept = 0, n = self.spans.size

@@ -4,21 +4,15 @@ It is built in one pass with no sorting, which a first document cannot wait for.
 """
 
 cimport cython
-from cpython.unicode cimport PyUnicode_FromKindAndData
-from libc.math cimport log
+from libc.math cimport INFINITY, log
 
-from .characters cimport SPACE, Text, is_han, traits, view_of
-from .support cimport Span
+from .characters cimport Text, view_of
+from .support cimport prefetch
 
-MAX_FREQUENCY = 10**12
 
 cdef enum:
     # Words with a frequency below this share an entry, so entries stay in the cache.
     N_SHARED = 1024
-
-cdef struct Line:
-    Span word
-    int64_t frequency
 
 
 @cython.final
@@ -34,9 +28,10 @@ cdef class Trie:
             n_slots *= 2
             self.shift -= 1
         self.nodes.resize_zeroed(N_DIRECT + n_slots)
+        self.pair_filter.resize_zeroed(n_slots // 32 + 1)
         for frequency in range(N_SHARED):
             self.frequencies.push(frequency)
-            self.log_frequencies.push(log(max(frequency, 1)))
+            self.log_frequencies.push(log(frequency) if frequency else -INFINITY)
 
     def add(self, str word not None, int64_t frequency):
         """Set a word's frequency. With 0 it is no longer a word."""
@@ -44,7 +39,8 @@ cdef class Trie:
         if not word or frequency < 0:
             raise ValueError(f"Cannot add {word!r} with the frequency {frequency}.")
         text.load(view_of(word))
-        self.insert(text.chars.data, text.chars.size, frequency)
+        cdef Word entry = Word(0, text.chars.size, frequency)
+        self.insert(text.chars.data, &entry, 1)
 
     def frequency(self, str word not None, default):
         """Give a word's frequency, 0 for a mere prefix, and otherwise `default`."""
@@ -54,30 +50,53 @@ cdef class Trie:
         return self.frequencies.data[node.entry] if node.parent else default
 
     cdef int insert(
-        self, const uint32_t* word, Py_ssize_t length, int64_t frequency
+        self, const uint32_t* chars, const Word* words, Py_ssize_t n_words
     ) except -1 nogil:
+        """Add up to GROUP words, a level at a time so that cache misses overlap."""
         cdef Node* nodes = self.nodes.data
-        cdef uint32_t parent = ROOT, node = first_node(self, word[0])
-        cdef Py_ssize_t i
-        for i in range(length):
-            if i:
-                parent = node
-                node = slot_of(self, parent, word[i])
-                nodes[parent].children |= <uint32_t>1 << (word[i] & 31)
-            if not nodes[node].parent:
-                self.n_hashed += node >= N_DIRECT
+        cdef uint32_t parents[GROUP]
+        cdef Word active[GROUP]
+        cdef Word word
+        cdef uint32_t node, character, following
+        cdef Py_ssize_t i, n_longer
+        cdef uint64_t bit
+        for i in range(n_words):
+            parents[i], active[i] = ROOT, words[i]
+            if words[i].length > 1:
+                bit = pair_bit(self, chars[words[i].start], chars[words[i].start + 1])
+                self.pair_filter.data[bit >> 6] |= <uint64_t>1 << (bit & 63)
+        while n_words:
+            n_longer = 0
+            for i in range(n_words):
+                word = active[i]
+                character = chars[word.start]
+                if parents[i] == ROOT:
+                    node = first_node(self, character)
+                else:
+                    node = slot_of(self, parents[i], character)
+                self.n_hashed += (node >= N_DIRECT) & (nodes[node].parent == 0)
                 # A search ends at a free slot, so one must remain.
                 if N_DIRECT + self.n_hashed >= self.nodes.size:
                     raise ValueError("The trie is full.")
-                nodes[node].parent = parent
-                nodes[node].character = word[i]
-        if frequency < N_SHARED:
-            nodes[node].entry = frequency
-        else:
-            self.log_frequencies.push(log(<double>frequency))
-            self.frequencies.push(frequency)
-            nodes[node].entry = self.frequencies.size - 1
+                nodes[node].parent, nodes[node].character = parents[i], character
+                if word.length == 1:
+                    nodes[node].entry = self.entry_for(word.frequency)
+                    continue
+                following = chars[word.start + 1]
+                nodes[node].children |= <uint32_t>1 << (following & 31)
+                prefetch(nodes + home_of(self, node, following))
+                parents[n_longer] = node
+                active[n_longer] = Word(word.start + 1, word.length - 1, word.frequency)
+                n_longer += 1
+            n_words = n_longer
         return 0
+
+    cdef inline uint32_t entry_for(self, int64_t frequency) except? 0 nogil:
+        if frequency < N_SHARED:
+            return frequency
+        self.log_frequencies.push(log(<double>frequency))
+        self.frequencies.push(frequency)
+        return self.frequencies.size - 1
 
     cdef uint32_t find(self, const uint32_t* word, Py_ssize_t length) noexcept nogil:
         cdef Py_ssize_t i
@@ -87,83 +106,3 @@ cdef class Trie:
             if not node:
                 break
         return node
-
-
-def read_dictionary(str content not None, Py_ssize_t n_spare):
-    """Read lines of "word frequency [tag]" into a trie with `n_spare` nodes to spare.
-
-    Returns the trie, the sum of the frequencies, and the (word, frequency) pairs that
-    are not wholly Chinese.
-    """
-    cdef Text text = Text()
-    text.load(view_of(content))
-    cdef const uint32_t* chars = text.chars.data
-    cdef Buffer[Line] lines
-    cdef Line line
-    cdef Span previous = Span(0, 0)
-    cdef Py_ssize_t start = 0, end, number = 0, i, k, length, n_nodes = n_spare
-
-    while start < text.chars.size:
-        number += 1
-        end = start
-        while end < text.chars.size and chars[end] != 0x0A:
-            end += 1
-        line.word = next_field(chars, start, end)
-        if line.word.start < end:
-            line.frequency = to_number(chars, next_field(chars, line.word.end, end))
-            if line.frequency < 0:
-                raise ValueError(
-                    f"line {number} is {content[start:end][:60]!r}, but should be a "
-                    f"word, a space and a whole number up to {MAX_FREQUENCY:,}"
-                )
-            lines.push(line)
-            n_nodes += line.word.end - line.word.start
-            n_nodes -= shared_length(chars, line.word, previous)
-            previous = line.word
-        start = end + 1
-
-    cdef Trie trie = Trie(n_nodes)
-    cdef const uint32_t* word
-    cdef double total = 0
-    cdef bint all_han
-    mixed = []
-    for i in range(lines.size):
-        line = lines.data[i]
-        word, length = chars + line.word.start, line.word.end - line.word.start
-        trie.insert(word, length, line.frequency)
-        total += line.frequency
-        all_han = True
-        for k in range(length):
-            all_han &= is_han(word[k])
-        if not all_han:
-            mixed.append((PyUnicode_FromKindAndData(4, word, length), line.frequency))
-    return trie, int(total), mixed
-
-
-cdef Span next_field(const uint32_t* chars, Py_ssize_t at, Py_ssize_t end) noexcept:
-    cdef Span field
-    while at < end and traits(chars[at]) & SPACE:
-        at += 1
-    field.start = at
-    while at < end and not traits(chars[at]) & SPACE:
-        at += 1
-    field.end = at
-    return field
-
-
-cdef int64_t to_number(const uint32_t* chars, Span field) noexcept:
-    """Read a frequency, or give -1."""
-    cdef int64_t number = 0
-    cdef Py_ssize_t i
-    for i in range(field.start, field.end):
-        number = 10 * number + chars[i] - 0x30
-        if not 0x30 <= chars[i] <= 0x39 or number > 1_000_000_000_000:
-            return -1
-    return number if field.end > field.start else -1
-
-
-cdef Py_ssize_t shared_length(const uint32_t* chars, Span one, Span other) noexcept:
-    cdef Py_ssize_t n = 0, most = min(one.end - one.start, other.end - other.start)
-    while n < most and chars[one.start + n] == chars[other.start + n]:
-        n += 1
-    return n

@@ -51,7 +51,7 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
         """Fit on the documents `X` and give their rows, reading them once."""
         check_output_format(self)
         model, corpus, column_of = self._fit(X, self._block_type())
-        columns = {thread: column_of[ids] for thread, ids in corpus.term_ids.items()}
+        columns = {thread: column_of.take(ids) for thread, ids in corpus.term_ids.items()}
         blocks = corpus.blocks[::-1]
         del corpus
 

@@ -133,6 +133,8 @@ class Analyzer(Record, kind="analyzer"):
 
     def _batches(self, documents: Iterator[Any]) -> Iterator[Batch]:
         takes_plain_text = self._takes_plain_text
+        # Each order of n-gram yields about as many terms again.
+        limit = BATCH_CHARACTERS // (self.ngram_range[1] - self.ngram_range[0] + 1)
         first_row = size = 0
         batch: list[str | Sequence[str]] = []
         head = []
@@ -143,7 +145,7 @@ class Analyzer(Record, kind="analyzer"):
                 document = self.prepare(document, first_row + len(batch))
             batch.append(document)
             size += len(document) + 8
-            if size >= BATCH_CHARACTERS:
+            if size >= limit:
                 self._check_head(head, batch)
                 yield Batch(first_row, batch)
                 first_row += len(batch)

@@ -56,8 +56,8 @@ class Statistics(Record, kind="statistics"):
         return replace(
             self,
             terms=self.terms.take(ids),
-            document_frequency=self.document_frequency[ids],
-            term_frequency=self.term_frequency[ids],
+            document_frequency=self.document_frequency.take(ids),
+            term_frequency=self.term_frequency.take(ids),
         )
 
 

@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from .._kernels.auto_cutter import AutoCutter
+from .._kernels.dictionary import read_dictionary
 from .._kernels.scanner import Scanner
 from .._kernels.segmenter import Segmenter
 from .._kernels.term_table import TermTable
-from .._kernels.trie import Trie, read_dictionary
+from .._kernels.trie import Trie
 from .._records import Record
 from .._typing import FilePath
 from . import jieba_data
@@ -93,9 +94,11 @@ class _Lexicon(NamedTuple):
 @lru_cache(maxsize=8)
 def _load_lexicon(dictionary: str | None, user_words: tuple[Entry, ...]) -> _Lexicon:
     if dictionary is None:
-        dictionary = jieba_data.read_bytes(jieba_data.DICTIONARY).decode()
+        content = jieba_data.read_bytes(jieba_data.DICTIONARY)
+    else:
+        content = dictionary.encode("utf-8", "surrogatepass")
     n_characters = sum(len(word) for word, _ in user_words)
-    words, total, phrases = read_dictionary(dictionary, n_characters)
+    words, total, phrases = read_dictionary(content, n_characters)
     if not total:
         raise ValueError("the dictionary has no word with a frequency above 0")
 

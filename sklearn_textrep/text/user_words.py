@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import TypeAlias
 
-from .._kernels.trie import MAX_FREQUENCY
+from .._kernels.dictionary import MAX_FREQUENCY
 from .._typing import FilePath
 from .._validation import NONE, InvalidInputError, check_strings, integer
 from .files import read_lines
