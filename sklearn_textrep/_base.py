@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, TypeVar
 
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
@@ -68,3 +69,9 @@ class Estimator(BaseEstimator, Generic[Model]):
         vars(self).update(state["attributes"])
         if state["model"] is not None:
             self._model = from_plain(state["model"])
+
+
+def output_container(estimator: BaseEstimator) -> str:
+    """Give "default", "pandas" or "polars". scikit-learn has no public way to ask."""
+    chosen = getattr(estimator, "_sklearn_output_config", {})
+    return str(chosen.get("transform") or get_config()["transform_output"])

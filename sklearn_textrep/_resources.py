@@ -12,6 +12,8 @@ import numpy as np
 from joblib import cpu_count
 from numpy.typing import DTypeLike
 
+from ._validation import N_JOBS
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -22,6 +24,7 @@ def count_threads(n_jobs: int | None) -> int:
     """Read `n_jobs` as scikit-learn does: None is 1, and -1 is every core."""
     if n_jobs is None:
         return 1
+    N_JOBS.check("n_jobs", n_jobs)
     wanted = n_jobs if n_jobs > 0 else cpu_count() + 1 + n_jobs
     return int(min(max(wanted, 1), MAX_THREADS))
 

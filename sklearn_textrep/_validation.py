@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from numbers import Integral, Real
 from os import PathLike
 from typing import Any, NamedTuple
@@ -80,9 +80,19 @@ CALLABLE = Rule("a callable", callable)
 STRING = Rule("a string", lambda value: isinstance(value, str))
 PATH = Rule("a path", lambda value: isinstance(value, str | PathLike))
 POSITIVE = Rule("a number above 0", lambda value: number(0).accepts(value) and value)
-COLLECTION = Rule(
+ITERABLE = Rule(
     "a collection of strings",
-    lambda value: isinstance(value, Iterable) and not isinstance(value, str | bytes),
+    lambda value: (
+        isinstance(value, Iterable)
+        and not isinstance(value, str | bytes)
+        # Iterating a frame gives the names of its columns.
+        and len(getattr(value, "shape", (0,))) == 1
+    ),
+)
+# An iterator would be empty by the second fit.
+COLLECTION = Rule(
+    "a list, set or column of strings",
+    lambda value: ITERABLE.accepts(value) and not isinstance(value, Iterator),
 )
 DTYPE = NONE | Rule("a NumPy integer type, bool, float32 or float64", _is_number_dtype)
 N_JOBS = NONE | Rule(

@@ -35,8 +35,9 @@ LABELS = [1, 0, 1, 0, 1, 0, 1, 0]
 
 # Each is somewhere that an implementation of text is easily wrong.
 PIECES = [
-    *"我们 今天 天气 真不错 中国 北京大学 研究生 命 起源 的 了 是 很 好 不 超级".split(),
-    *"T恤 t恤 B超 C++ c# AT&T 1号店 江南Style γ射线 小S 龘 靐 犇 𠮷 〇 々 鿖".split(),
+    *"我们 今天 天气 真不错 中国 北京大学 研究生 命 起源 的 了 是 很 好 不".split(),
+    *"超级 T恤 t恤 B超 C++ c# AT&T 1号店 江南Style γ射线 小S".split(),
+    *"龘 靐 犇 𠮷 〇 々 鿖".split(),
     *"the a I is and tea green Good SOUP café CAFÉ naïve don't x_y __ v1.2".split(),
     *"İ İstanbul Σ ΟΔΟΣ σς ß ǅ ﬁ ™ ½ ² ٣.٤".split(),
     *"हिन्दी 한국어 ひらがな ＧＰＵ ３．５".split(),

@@ -172,6 +172,7 @@ def test_set_output(transformer, library):
         last.set_params(sparse_output=False)
     frame = transformer.fit_transform(column)
     assert type(frame).__module__.startswith(library)
+    assert library == "polars" or list(frame.index) == list(column.index)
     assert list(frame.columns) == list(transformer.get_feature_names_out())
     assert_close(frame, expected)
 

@@ -12,7 +12,13 @@ import pyarrow as pa
 import pytest
 from support import REVIEWS, dense
 
-from sklearn_textrep import BagOfWords, NGramVectorizer, OneHot, SmoothedTfidf
+from sklearn_textrep import (
+    BagOfWords,
+    NGramVectorizer,
+    OneHot,
+    SmoothedTfidf,
+    Tokenizer,
+)
 
 WIDE = {"a": ["x"], "b": ["y"]}
 
@@ -26,6 +32,7 @@ WIDE = {"a": ["x"], "b": ["y"]}
         (WIDE, "mapping"),
         (pd.DataFrame(WIDE), r"shape \(1, 2\).*Select"),
         (pl.DataFrame(WIDE), r"shape \(1, 2\)"),
+        (pl.LazyFrame(WIDE), "collect"),
         (pa.table(WIDE), r"shape \(1, 2\)"),
         (np.array([["a", "b"]]), r"shape \(1, 2\)"),
         (["a", 3], r"row 1 is of type int.*str\(\)"),
@@ -76,9 +83,10 @@ def test_token_lists_still_get_case_stop_words_and_ngrams():
     assert analyze(("New York", "The", "İ!")) == expected
 
 
-def test_sentences_wrapped_in_lists_warn():
+@pytest.mark.parametrize("wrap", [list, np.array])
+def test_sentences_wrapped_in_lists_warn(wrap):
     with pytest.warns(UserWarning, match=r"looks like a sentence.*df\['text'\]"):
-        BagOfWords().fit([[review] for review in REVIEWS])
+        BagOfWords().fit([None] + [wrap([review]) for review in REVIEWS])
     assert len(BagOfWords().fit([["男"], ["女"]]).vocabulary_) == 2
 
 
@@ -101,6 +109,11 @@ def test_files_and_encodings(tmp_path):
         ({"ngram_range": (1, 10**9)}, "ngram_range.*256"),
         ({"min_df": 1.5}, "min_df=1.5.*share"),
         ({"stop_words": "french"}, "stop_words='french'.*'chinese'"),
+        ({"stop_words": iter(["a"])}, "stop_words.*a list, set or column"),
+        ({"vocabulary": pd.DataFrame(WIDE)}, "(?s)vocabulary.*must be"),
+        ({"tokenizer": Tokenizer}, "Tokenizer instance"),
+        ({"tokenizer": print}, "row 0.*returned None"),
+        ({"encoding": "hex"}, "encoding='hex'"),
         ({"stop_words": [1]}, "stop_words holds 1"),
         ({"token_pattern": "("}, "token_pattern.*regular expression"),
         ({"token_pattern": "(a)(b)"}, "token_pattern.*2 capturing groups"),

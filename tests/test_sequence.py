@@ -101,6 +101,13 @@ def test_wordpiece_takes_the_longest_pieces():
     ids = indexer.fit_transform(["Unable好\ud800?[SEP]", None])
     assert dense(ids).tolist() == [[4, 5, 7, 1, 3], [0] * 5]
     assert indexer.build_analyzer()("unable") == ["un", "##able"]
+    indexer.set_params(strip_accents="unicode")
+    assert dense(indexer.fit_transform(["ÚN [SEP]"])).tolist() == [[4, 3]]
+
+
+def test_a_word_that_lowercasing_hides_warns():
+    with pytest.warns(UserWarning, match="'Good'"):
+        SequenceIndexer(vocabulary=[*BERT_TOKENS, "Good"]).fit(["Good"])
 
 
 def test_the_chinese_bert_vocabulary():

@@ -20,7 +20,7 @@ from support import (
     random_corpus,
 )
 
-from sklearn_textrep import NGramVectorizer, SmoothedTfidf, from_sklearn
+from sklearn_textrep import NGramVectorizer, SmoothedTfidf, Tokenizer, from_sklearn
 
 PAIRS = [(NGramVectorizer, CountVectorizer), (SmoothedTfidf, TfidfVectorizer)]
 
@@ -174,6 +174,21 @@ def test_a_given_vocabulary_needs_no_fit_and_idf_can_be_set():
     assert_same_matrix(ours.transform(REVIEWS), theirs.transform(REVIEWS))
     counts = NGramVectorizer(vocabulary=["good", "good soup"]).transform(REVIEWS[2:3])
     assert counts.toarray().tolist() == [[2, 1]]
+
+
+def test_a_new_vocabulary_of_the_same_size_keeps_the_idf():
+    tfidf = SmoothedTfidf()
+    expected = tfidf.fit_transform(REVIEWS)
+    tfidf.vocabulary_ = dict(tfidf.vocabulary_)
+    assert_same_matrix(tfidf.transform(REVIEWS), expected)
+
+
+@pytest.mark.filterwarnings("ignore:Upper case")
+def test_from_sklearn_keeps_the_order_of_steps_around_our_tokenizer():
+    theirs = CountVectorizer(tokenizer=Tokenizer(), token_pattern=None)
+    documents = ["Acme™ at 25℃"]
+    expected = theirs.set_params(strip_accents="unicode").fit_transform(documents)
+    assert_same_matrix(from_sklearn(theirs).transform(documents), expected)
 
 
 def test_from_sklearn_refuses_other_objects():

@@ -123,6 +123,8 @@ def test_dictionary_files_in_every_form(tmp_path):
         ("user_words", "ok\n面馆".encode("gbk"), "line 2.*UTF-8"),
         ("user_words", "ok".encode("utf-16-le"), "line 1.*UTF-8"),
         ("user_words", "ok\n\n面馆 -5".encode(), "line 3.*frequency"),
+        ("user_words", "面馆,500".encode(), "line 1.*spaces"),
+        ("user_words", "面馆 n 500".encode(), "line 1.*order"),
         ("dictionary", "面 3\n面馆".encode(), "line 2.*面馆"),
         ("dictionary", "面馆 many".encode(), "line 1"),
         ("dictionary", b"\n", "no word"),
@@ -155,3 +157,37 @@ def test_first_use_is_silent_and_leaves_no_trace(tmp_path):
     run = subprocess.run([sys.executable, "-c", code, tmp_path], capture_output=True)
     assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("iPhone 15 Pro", "iPhone 15 Pro"),
+        ("云吞面馆 NR", "云吞面馆"),
+        ("云吞面馆 500 名词", "云吞面馆"),
+        ("云吞面馆 shop", "云吞面馆"),
+        ("维生素 C", "维生素 C"),
+        ("华为 mate 10", "华为 mate"),
+    ],
+)
+def test_what_ends_a_line_of_user_words(tmp_path, line, word):
+    (tmp_path / "words.txt").write_text(line, encoding="utf-8")
+    assert Tokenizer(user_words=tmp_path / "words.txt")(word) == [word]
+
+
+def test_an_estimator_reads_the_user_words_of_today():
+    tokenizer = Tokenizer(user_words=["面馆"]).fit()
+    tokenizer.user_words.append("吃海参")
+    assert "吃海参" in BagOfWords(tokenizer=tokenizer).fit(["爱吃海参"]).vocabulary_
+
+
+def test_the_steps_outlive_their_files(tmp_path):
+    words, stop = tmp_path / "words.txt", tmp_path / "stop.txt"
+    words.write_text("green tea")
+    stop.write_text("the")
+    bag = BagOfWords(tokenizer=Tokenizer(user_words=words), stop_words=stop).fit(["a"])
+    words.unlink()
+    stop.unlink()
+    assert bag.build_analyzer()("the green tea") == ["green tea"]
+    assert bag.build_tokenizer()("the green tea") == ["the", "green tea"]
+    assert bag.get_stop_words() == {"the"}

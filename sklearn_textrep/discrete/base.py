@@ -51,7 +51,9 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
         """Fit on the documents `X` and give their rows, reading them once."""
         check_output_format(self)
         model, corpus, column_of = self._fit(X, self._block_type())
-        columns = {thread: column_of.take(ids) for thread, ids in corpus.term_ids.items()}
+        columns = {
+            thread: column_of.take(ids) for thread, ids in corpus.term_ids.items()
+        }
         blocks = corpus.blocks[::-1]
         del corpus
 
@@ -102,6 +104,8 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
     def vocabulary_(self, vocabulary: Mapping[str, int]) -> None:
         self._check_parameters()
         model = self._model_without_corpus(self._terms_by_column(vocabulary))
+        if self._model is not None and len(self._model.terms) == len(model.terms):
+            model = replace(model, encoder=self._model.encoder)  # Keeps the IDF.
         self._model = replace(model, is_fixed=self.vocabulary is not None)
 
     @property

@@ -5,6 +5,7 @@ from typing import Any
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from .._validation import InvalidInputError
+from ..text.tokenizer import Tokenizer
 from .ngrams import NGramVectorizer
 from .tfidf import SmoothedTfidf, without_infinities
 
@@ -36,8 +37,12 @@ def from_sklearn(vectorizer: CountVectorizer) -> NGramVectorizer | SmoothedTfidf
             "NGramVectorizer or SmoothedTfidf. For a Pipeline, convert its step."
         )
     parameters: dict[str, Any] = vectorizer.get_params(deep=False)
-    if parameters["tokenizer"] is not None:
+    tokenizer = parameters["tokenizer"]
+    if tokenizer is not None:
         parameters["token_pattern"] = None
+    if isinstance(tokenizer, Tokenizer) and tokenizer.method == "auto":
+        # As a mere callable it keeps scikit-learn's order of steps.
+        parameters["tokenizer"] = tokenizer.__call__
     is_tfidf = isinstance(vectorizer, TfidfVectorizer)
     ours = (SmoothedTfidf if is_tfidf else NGramVectorizer)(**parameters)
     if hasattr(vectorizer, "vocabulary_"):

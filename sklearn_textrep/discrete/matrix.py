@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 from sklearn import get_config
 
+from .._base import output_container
 from .._resources import check_memory, map_in_threads
 from .._typing import Array, Matrix
 from .._validation import InvalidInputError
@@ -97,9 +98,7 @@ def to_dense(matrix: Matrix, fill: int = 0) -> Array:
 
 def check_output_format(estimator: Any) -> None:
     """Refuse a frame of sparse output, before any work is done."""
-    # scikit-learn has no public way to read what set_output chose.
-    chosen = getattr(estimator, "_sklearn_output_config", {})
-    container = chosen.get("transform") or get_config()["transform_output"]
+    container = output_container(estimator)
     if container != "default" and estimator.sparse_output:
         raise InvalidInputError(
             f"{container} output cannot hold a sparse matrix. Set sparse_output=False "

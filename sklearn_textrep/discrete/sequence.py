@@ -302,10 +302,15 @@ class SequenceIndexer(TermTransformer):
             )
 
     def _analyzer_for(self, given: Mapping[str, int]) -> Analyzer:
-        # No warning of upper case: BERT's vocabularies hold [MASK] and the like.
-        analyzer = self._resolve_analyzer()
         if self.analyzer != "wordpiece":
-            return analyzer
+            # Upper case is meant in [MASK] and the like, and in a model's own file.
+            is_model = PATH.accepts(self.vocabulary) or self.vocabulary is None
+            specials = self._roles().values()
+            words = {} if is_model else given
+            return super()._analyzer_for(
+                {w: given[w] for w in words if w.isalpha() and w not in specials}
+            )
+        analyzer = self._resolve_analyzer()
         roles = (self.pad_token, self.unk_token, self.cls_token, self.sep_token)
         special = dict.fromkeys([*roles, *self.special_tokens, "[MASK]"])
         return WordPieceAnalyzer.load(

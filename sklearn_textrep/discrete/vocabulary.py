@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from .._typing import Ids
 from .._validation import (
-    COLLECTION,
+    ITERABLE,
     NONE,
     InvalidInputError,
     Rule,
@@ -33,7 +33,7 @@ VOCABULARY_RULES: Mapping[str, Rule] = {
     "max_df": _DOCUMENT_LIMIT,
     "max_features": NONE | integer(1),
     "vocabulary": NONE
-    | COLLECTION._replace(allowed="a collection of terms or a mapping to indices"),
+    | ITERABLE._replace(allowed="a collection of terms or a mapping to indices"),
     "vocabulary_order": one_of("sorted", "first_seen", "frequency"),
     "tie_break": one_of("sklearn", "term"),
 }

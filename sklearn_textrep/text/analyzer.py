@@ -17,6 +17,7 @@ from .._typing import Counts, Documents, Ids, Offsets
 from .cutter import Cutter
 from .documents import (
     Reader,
+    as_tokens,
     check_tokens,
     is_missing,
     iterate_documents,
@@ -105,7 +106,8 @@ class Analyzer(Record, kind="analyzer"):
         step = self._text_step
         if isinstance(content, str):
             content = content if step is None else step(content)
-            return content if self._tokenize is None else self._tokenize(content)
+            tokenize = self._tokenize
+            return content if tokenize is None else as_tokens(tokenize(content), row)
         if step is None and self.unit == "word":
             return content
         check_tokens(content, row)
@@ -119,10 +121,10 @@ class Analyzer(Record, kind="analyzer"):
             return []
         try:
             if callable(self.unit):
-                return list(self.unit(document))
+                return as_tokens(self.unit(document), row)
             content = self.preprocess(document)
             if self._tokenize is not None:
-                return self._tokenize(content)
+                return as_tokens(self._tokenize(content), row)
         except (TypeError, AttributeError):
             if document is None:
                 return []
@@ -164,23 +166,20 @@ class Analyzer(Record, kind="analyzer"):
 
     @cached_property
     def _takes_plain_text(self) -> bool:
-        return self.reader.input == "content" and not (
-            self._takes_any_type or self._text_step or self._tokenize
-        )
+        has_step = self._text_step is not None or self._tokenize is not None
+        return self.reader.input == "content" and not (self._takes_any_type or has_step)
 
     @cached_property
-    def _tokenize(self) -> Callable[[Any], list[str]] | None:
+    def _tokenize(self) -> Callable[[Any], Any] | None:
         """The tokenizer, if it is not compiled."""
         tokenizer = self.tokenizer
         if isinstance(tokenizer, str):
             return re.compile(tokenizer).findall
-        if tokenizer is None or isinstance(tokenizer, Cutter):
-            return None
-        return lambda text: list(tokenizer(text))
+        return None if isinstance(tokenizer, Cutter) else tokenizer
 
     @cached_property
     def _lowercases_in_kernel(self) -> bool:
-        if not self.lowercase or self._takes_any_type or self._tokenize:
+        if not self.lowercase or self._takes_any_type or self._tokenize is not None:
             return False
         # "auto" lowercases last. For the others, case comes before accents.
         is_auto = isinstance(self.tokenizer, Cutter) and self.tokenizer.method == "auto"

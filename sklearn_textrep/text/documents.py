@@ -3,7 +3,7 @@
 import re
 import reprlib
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
@@ -17,6 +17,7 @@ from .._typing import Documents
 from .._validation import InvalidInputError, not_a_token
 
 _SLICE = 4096
+_TOKEN_LISTS = (list, tuple, np.ndarray)
 _SENTENCE = re.compile(r"\w\s+\w|\w[，。！？；]|[\u4e00-\u9fff]{5}")
 
 
@@ -37,6 +38,10 @@ def iterate_documents(X: Documents, any_type: bool = False) -> Iterator[Any]:
         raise InvalidInputError(
             "Expected a collection of documents, but got a mapping. Pass its "
             "values(), or the entry that holds the text."
+        )
+    if type(X).__name__ == "LazyFrame":
+        raise InvalidInputError(
+            "A LazyFrame has no rows yet. Call its collect() first."
         )
     column: Any = X
     shape = getattr(X, "shape", ())
@@ -141,6 +146,16 @@ def text_or_tokens(document: Any, row: int) -> str | Sequence[str]:
     )
 
 
+def as_tokens(result: Any, row: int) -> list[str]:
+    """Take what a user's tokenizer or analyzer gave."""
+    if not isinstance(result, Iterable) and not hasattr(result, "__getitem__"):
+        raise InvalidInputError(
+            f"For the document in row {row}, the tokenizer or analyzer returned "
+            f"{reprlib.repr(result)}. It must return a list of strings."
+        )
+    return list(result)
+
+
 def check_tokens(tokens: Sequence[Any], row: int) -> None:
     for token in tokens:
         if not isinstance(token, str):
@@ -149,14 +164,10 @@ def check_tokens(tokens: Sequence[Any], row: int) -> None:
 
 def warn_of_wrapped_sentences(documents: Sequence[Any]) -> None:
     """Warn of `df[["text"]].values.tolist()`, which reads as one token a document."""
-    if not all(isinstance(item, list | tuple) and len(item) == 1 for item in documents):
-        return
-    sentences = [
-        text
-        for (text,) in documents
-        if isinstance(text, str) and _SENTENCE.search(text)
-    ]
-    if sentences and 2 * len(sentences) >= len(documents):
+    rows = [item for item in documents if not is_missing(item)]
+    texts = (row[0] for row in rows if isinstance(row, _TOKEN_LISTS) and len(row) == 1)
+    sentences = [t for t in texts if isinstance(t, str) and _SENTENCE.search(t)]
+    if sentences and 2 * len(sentences) >= len(rows):
         warnings.warn(
             "Each document is a list of one item, so it is read as one token, but "
             f"{reprlib.repr(sentences[0])} looks like a sentence. Pass the strings "

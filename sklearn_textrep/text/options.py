@@ -1,6 +1,5 @@
 """The text parameters that estimators share, resolved into an Analyzer."""
 
-import codecs
 import re
 import warnings
 from collections.abc import Callable, Mapping
@@ -45,18 +44,22 @@ def _is_ngram_range(value: Any) -> bool:
 
 def _is_encoding(value: Any) -> bool:
     try:
-        codecs.lookup(value)
+        "".encode(value)
     except (LookupError, TypeError, ValueError):
         return False
     return True
 
 
+_CUTS_TEXT = Rule(
+    "a Tokenizer instance or a callable",
+    lambda value: callable(value) and value is not Tokenizer,
+)
 TEXT_RULES: Mapping[str, Rule] = {
     "input": one_of("content", "filename", "file"),
     "encoding": Rule("the name of an encoding, such as 'utf-8'", _is_encoding),
     "decode_error": one_of("strict", "ignore", "replace"),
     "analyzer": one_of("word", "char", "char_wb", "char_nospace") | CALLABLE,
-    "tokenizer": NONE | one_of(*METHODS) | Rule("a Tokenizer or a callable", callable),
+    "tokenizer": NONE | one_of(*METHODS) | _CUTS_TEXT,
     "token_pattern": NONE | STRING,
     "lowercase": BOOLEAN,
     "strip_accents": NONE | one_of(*ACCENT_STRIPPERS) | CALLABLE,

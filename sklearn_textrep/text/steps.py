@@ -34,12 +34,16 @@ class AnalysisSteps:
 
     def build_tokenizer(self) -> Callable[[str], list[str]]:
         """Give the function that cuts a text into tokens."""
-        tokenizer = self._checked_options().resolve_tokenizer()
+        fitted = self._fitted_word_analyzer()
+        options = self._checked_options()
+        tokenizer = fitted.tokenizer if fitted else options.resolve_tokenizer()
         return tokenizer if callable(tokenizer) else Analyzer(tokenizer=tokenizer)
 
     def get_stop_words(self) -> frozenset[str] | None:
         """Give the stop words in force."""
-        words = read_stop_words(self._checked_options().stop_words)
+        fitted = self._fitted_word_analyzer()
+        options = self._checked_options()
+        words = fitted.stop_words if fitted else read_stop_words(options.stop_words)
         return None if words is None else frozenset(words)
 
     def build_analyzer(self) -> Callable[[Any], list[str]]:
@@ -47,7 +51,15 @@ class AnalysisSteps:
         return self._with_own_steps(self._plain_analyzer())
 
     def _plain_analyzer(self) -> Analyzer:
-        return self._checked_options().resolve()
+        return self._fitted_word_analyzer() or self._checked_options().resolve()
+
+    def _fitted_word_analyzer(self) -> Analyzer | None:
+        """Give the analyzer that holds the word lists as they were read at `fit`."""
+        analyzer: Analyzer | None = getattr(vars(self).get("_model"), "analyzer", None)
+        # A subclass's steps are also asked for during a refit.
+        if analyzer is None or analyzer.unit != "word" or self._overridden_steps():
+            return None
+        return analyzer
 
     @classmethod
     @cache

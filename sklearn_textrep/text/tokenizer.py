@@ -2,13 +2,13 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
-from .._base import Estimator
+from .._base import Estimator, output_container
 from .._typing import Array, Documents, FilePath
 from .._validation import BOOLEAN, COLLECTION, NONE, PATH, Rule, one_of
 from .analyzer import Analyzer
@@ -16,7 +16,7 @@ from .cutter import DICTIONARY_METHODS, METHODS, Cutter
 from .user_words import UserWords
 
 
-class Tokenizer(TransformerMixin, Estimator[Analyzer], auto_wrap_output_keys=None):
+class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     """Cut Chinese, English or mixed text into words. It does not change their case.
 
     Call it on one string, use it as a transformer from documents to token lists, or
@@ -81,10 +81,16 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer], auto_wrap_output_keys=Non
         return self
 
     def transform(self, X: Documents) -> list[list[str]]:
-        """Give the tokens of each document."""
+        """Give the tokens of each document.
+
+        Under ``set_output`` they are a frame's one column, which keeps the index.
+        """
         analyzer = self._fitted
         batches = analyzer.batches(X)
-        return [tokens for batch in batches for tokens in analyzer.term_lists(batch)]
+        rows = [tokens for batch in batches for tokens in analyzer.term_lists(batch)]
+        if output_container(self) == "default":
+            return rows
+        return cast("list[list[str]]", np.fromiter(rows, object, len(rows))[:, None])
 
     def fit_transform(self, X: Documents, y: object = None) -> list[list[str]]:  # type: ignore[override]
         """Read the word lists, and give the tokens of each document."""
@@ -96,10 +102,6 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer], auto_wrap_output_keys=Non
         """Name the one column of token lists, for a Pipeline's feature names."""
         return np.array(["tokens"], dtype=object)
 
-    def set_output(self, *, transform: str | None = None) -> Self:
-        """Accept a Pipeline's setting. The output remains a list of token lists."""
-        return self
-
     @property
     def _fitted(self) -> Analyzer:
         if self._model is None:
@@ -108,8 +110,12 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer], auto_wrap_output_keys=Non
 
     def _cutter(self) -> Cutter:
         """Give what this cuts with, leaving it unchanged: it may be a parameter."""
-        cutter = self._model and self._model.tokenizer
-        return cutter if isinstance(cutter, Cutter) else self._load_cutter()
+        try:
+            return self._load_cutter()
+        except FileNotFoundError:
+            if self._model is None:
+                raise
+            return cast(Cutter, self._model.tokenizer)
 
     def _load_cutter(self) -> Cutter:
         self._check_parameters()

@@ -16,6 +16,9 @@ Entry: TypeAlias = tuple[str, int | None]
 
 _FREQUENCY = NONE | integer(0, MAX_FREQUENCY)
 _HAN = re.compile("[\u4e00-\u9fd5]")
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE]\+?\d+)?")
+# As a spreadsheet saves it, or with the tag before the frequency.
+_OTHER_FORMAT = re.compile(r"\S*[\u4e00-\u9fd5](\s*[,;，]\s*\d|\s+[nv][a-z]?\s+\d+$)")
 # The part-of-speech tags that jieba's dictionary and manual use.
 _TAG = re.compile(
     "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[gstwz]|nr|nrt|nrfg|r[grz]|tg|u[dgjlvz]|v[dginq]|"
@@ -54,10 +57,15 @@ def _read_file(path: FilePath, phrases: bool) -> list[Entry]:
 
 def _read_line(line: str, place: str, phrases: bool) -> Entry:
     """Read "word [frequency] [tag]"."""
+    if _OTHER_FORMAT.match(line):
+        raise ValueError(
+            f"{place}: {line!r} is not in jieba's format, which is a word, a frequency "
+            "and a tag, in that order and with spaces between them."
+        )
     fields = line.split()
     if _ends_in_tag(fields, phrases):
         fields.pop()
-    if len(fields) == 1 or not re.fullmatch(r"[-+]?\d[\d.,]*([eE]\+?\d+)?", fields[-1]):
+    if len(fields) == 1 or not _NUMBER.fullmatch(fields[-1]):
         return " ".join(fields), None
     if not fields[-1].isdecimal() or float(fields[-1]) > MAX_FREQUENCY:
         raise ValueError(
@@ -69,12 +77,18 @@ def _read_line(line: str, place: str, phrases: bool) -> Entry:
 
 
 def _ends_in_tag(fields: list[str], phrases: bool) -> bool:
-    if len(fields) < 2:
+    *before, last = fields
+    if not before:
         return False
-    before, last = fields[-2:]
-    if len(fields) > 2 and before.isdecimal() and re.fullmatch("[A-Za-z_]+", last):
-        return True
-    if not re.fullmatch("[a-z]+", last):
-        return False
-    # To jieba, "green tea" is the word "green" with the tag "tea".
-    return not phrases or bool(_HAN.search(before) or _TAG.fullmatch(last))
+    after_chinese = bool(_HAN.match(before[-1][-1]))
+    after_frequency = len(before) > 1 and before[-1].isdecimal()
+    if re.fullmatch("[a-z]+", last):
+        # To jieba this is always a tag: "green tea" is "green" with the tag "tea".
+        return not phrases or after_chinese or after_frequency or _is_tag(last)
+    if after_frequency:
+        return _is_tag(last) or (last.isalpha() and bool(_HAN.match(before[-2][-1])))
+    return after_chinese and len(last) > 1 and _is_tag(last)
+
+
+def _is_tag(field: str) -> bool:
+    return bool(_TAG.fullmatch(field.lower()))

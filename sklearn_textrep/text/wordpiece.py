@@ -23,6 +23,8 @@ def read_vocab_file(path: FilePath) -> dict[str, int]:
     """Read a BERT vocab.txt, in which a token's id is its line number from 0."""
     # Only ASCII blanks are stray: U+2028 is a token of the Chinese vocabulary.
     tokens = [line.strip(" \t") for line in read_text(path).rstrip(" \t\n").split("\n")]
+    if tokens == [""]:
+        raise ValueError(f"{path} is empty. It must have a token on each line.")
     if "" in tokens:
         raise ValueError(
             f"{path}, line {tokens.index('') + 1}: the line is blank. Ids are line "
@@ -73,6 +75,10 @@ class WordPieceAnalyzer(Analyzer, kind="wordpiece_analyzer"):
     def term_lists(self, batch: Batch) -> list[list[str]]:
         ids, offsets = self.scan(batch, self.pieces.table, grow=False)
         return [row.tolist() for row in np.split(self.pieces.names[ids], offsets[1:-1])]
+
+    @cached_property
+    def _lowercases_in_kernel(self) -> bool:
+        return self.lowercase  # The library does it, once it has found [MASK].
 
     @cached_property
     def _encoder(self) -> Any:
