@@ -1,5 +1,6 @@
 """SmoothedTfidf and the other discrete transformers beside their peers."""
 
+import compileall
 import logging
 import os
 import random
@@ -33,6 +34,7 @@ from sklearn.feature_extraction.text import (
     TfidfVectorizer,
 )
 
+import sklearn_textrep
 from sklearn_textrep import OneHot, SequenceIndexer, SmoothedTfidf, Tokenizer
 
 jieba.setLogLevel(logging.ERROR)
@@ -272,6 +274,7 @@ def compare_first_call(arguments):
         "jieba": "import jieba; jieba.lcut",
     }
     seconds = {name: [] for name in programs}
+    compileall.compile_dir(sklearn_textrep.__path__[0], quiet=1)  # As pip does.
     for _ in range(3 * arguments.rounds):
         for name, program in programs.items():
             command = [sys.executable, "-c", start + program + end]

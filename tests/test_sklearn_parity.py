@@ -104,7 +104,8 @@ def test_every_code_point(analyzer):
     assert_same_vectorizer(ours, theirs, documents, documents[:2])
 
 
-def test_many_long_terms_with_shared_starts():
+@pytest.mark.parametrize("n_jobs", [1, 3])
+def test_many_long_terms_with_shared_starts(n_jobs):
     rng = random.Random(0)
     words = [
         rng.choice(["", "x" * 6, "y" * 14, "长" * 9])
@@ -112,7 +113,7 @@ def test_many_long_terms_with_shared_starts():
         for _ in range(40_000)
     ]
     documents = [" ".join(words[:30_000]), *words[30_000:]]
-    ours = NGramVectorizer(tokenizer="whitespace")
+    ours = NGramVectorizer(tokenizer="whitespace", n_jobs=n_jobs)
     theirs = CountVectorizer(token_pattern=r"\S+", ngram_range=(1, 2))
     assert_same_vectorizer(ours, theirs, documents, documents)
 

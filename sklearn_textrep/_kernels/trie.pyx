@@ -27,7 +27,8 @@ cdef class Trie:
         while n_slots * 5 < (n_nodes + 2) * 8:
             n_slots *= 2
             self.shift -= 1
-        self.nodes.resize_zeroed(N_DIRECT + n_slots)
+        with nogil:
+            self.nodes.resize_zeroed(N_DIRECT + n_slots)
         self.pair_filter.resize_zeroed(n_slots // 32 + 1)
         for frequency in range(N_SHARED):
             self.frequencies.push(frequency)

@@ -148,6 +148,7 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
             is_fixed=self.vocabulary is not None,
             keep=keep,
             n_threads=count_threads(self.n_jobs),
+            first_seen=vars(self).get("vocabulary_order") == "first_seen",
         )
         model, column_of = self._learn(analyzer, corpus.statistics, given)
         return model, corpus, column_of

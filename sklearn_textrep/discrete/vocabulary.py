@@ -8,6 +8,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike
 
+from .._resources import count_threads
 from .._typing import Ids
 from .._validation import (
     ITERABLE,
@@ -78,6 +79,7 @@ class Selection:
     dtype: DTypeLike = np.int64
     # The first terms are special tokens, which stay, and count as features.
     n_reserved: int = 0
+    n_jobs: int | None = None
 
     @classmethod
     def of(cls, estimator: object, **settled: Any) -> Self:
@@ -97,7 +99,7 @@ class Selection:
         room = (self.max_features or len(totals)) - self.n_reserved
         is_too_long = len(ids) > room
         if is_too_long or self.vocabulary_order != "first_seen":
-            ids = statistics.terms.sort(ids)
+            ids = statistics.terms.sort(ids, count_threads(self.n_jobs))
         if is_too_long:
             if self.tie_break == "sklearn":
                 # The very call that scikit-learn makes, on the same type.

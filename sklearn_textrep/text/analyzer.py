@@ -26,9 +26,9 @@ from .documents import (
 )
 from .terms import Terms
 
-# A few milliseconds of work: long enough to hide Python's share of each batch, short
-# enough for the cache, for Ctrl-C and for threads to finish together.
-BATCH_CHARACTERS = 1 << 18
+# A hundredth of a second's work or so: long enough to hide Python's share and the
+# handing over of the GIL, short enough for threads to finish together.
+BATCH_CHARACTERS = 1 << 20
 ACCENT_STRIPPERS: dict[str, Callable[[str], str]] = {
     "ascii": strip_accents_ascii,
     "unicode": strip_accents_unicode,
@@ -135,8 +135,7 @@ class Analyzer(Record, kind="analyzer"):
 
     def _batches(self, documents: Iterator[Any]) -> Iterator[Batch]:
         takes_plain_text = self._takes_plain_text
-        # Each order of n-gram yields about as many terms again.
-        limit = BATCH_CHARACTERS // (self.ngram_range[1] - self.ngram_range[0] + 1)
+        limit = self._batch_characters()
         first_row = size = 0
         batch: list[str | Sequence[str]] = []
         head = []
@@ -155,6 +154,10 @@ class Analyzer(Record, kind="analyzer"):
         if batch:
             self._check_head(head, batch)
             yield Batch(first_row, batch)
+
+    def _batch_characters(self) -> int:
+        # Each order of n-gram yields about as many terms again.
+        return BATCH_CHARACTERS // (self.ngram_range[1] - self.ngram_range[0] + 1)
 
     def _check_head(self, head: list[Any], batch: list[Any]) -> None:
         if len(head) == len(batch) and self.unit == "word" and not self.preprocessor:

@@ -82,8 +82,8 @@ class TermCounter:
         self._add_sizes(len(lengths), len(stream.ids), int(lengths.max(initial=0)))
         return rows
 
-    def add(self, other: Statistics, ids: Ids | None = None) -> None:
-        """Add another corpus. `ids` are those of its terms here, if already known."""
+    def add(self, other: Statistics, ids: Ids | None = None) -> Ids:
+        """Add another corpus, and give its terms' `ids` here, which may be known."""
         if ids is None:
             ids = other.terms.ids_in(self.table, self.grows)
         self._tally.add(
@@ -94,6 +94,7 @@ class TermCounter:
             other.n_documents,
         )
         self._add_sizes(other.n_documents, other.total_length, other.longest_document)
+        return ids
 
     def statistics(self) -> Statistics:
         return Statistics(
@@ -126,10 +127,12 @@ def count_corpus(
     is_fixed: bool = False,
     keep: type[Rows | TokenStream] | None = None,
     n_threads: int = 1,
+    first_seen: bool = False,
 ) -> CountedCorpus:
     """Count a corpus, and `keep` each batch's rows, its token stream or nothing.
 
-    Each thread has a counter of its own, so none waits for another.
+    Each thread has a counter of its own, so none waits for another. The order of the
+    terms depends on the threads, unless it is asked to be that `first_seen`.
     """
     counters: dict[int, TermCounter] = defaultdict(lambda: TermCounter(given, is_fixed))
 
@@ -146,15 +149,17 @@ def count_corpus(
         if keep is not None:
             blocks.append((thread, block))
 
+    term_ids = {}
+    if counters and (len(counters) == 1 or not first_seen):
+        thread, total = counters.popitem()
+        term_ids[thread] = np.arange(len(total.table), dtype=np.int32)
+    else:
+        total = TermCounter(given, is_fixed)
     parts = {thread: counters.pop(thread).statistics() for thread in list(counters)}
-    if len(parts) == 1:
-        [(thread, only)] = parts.items()
-        same_ids = np.arange(len(only.terms), dtype=np.int32)
-        return CountedCorpus(only, blocks, {thread: same_ids})
-    total = TermCounter(given, is_fixed)
-    term_ids = _number_terms(total, parts, growth)
+    if first_seen and parts:
+        term_ids = _number_terms(total, parts, growth)
     for thread, part in parts.items():
-        total.add(part, term_ids[thread])
+        term_ids[thread] = total.add(part, term_ids.get(thread))
     return CountedCorpus(total.statistics(), blocks, term_ids)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Self
@@ -13,16 +14,15 @@ from .._kernels.segmenter import Segmenter
 from .._kernels.term_table import TermTable
 from .._kernels.trie import Trie
 from .._records import Record
-from .._typing import FilePath
+from .._typing import Array, FilePath
 from . import jieba_data
 from .files import read_text
 from .terms import Terms
-from .user_words import Entry, UserWords, read_user_words
+from .user_words import HAN, Entry, UserWords, read_user_words
 
 METHODS = ("auto", "jieba", "sklearn", "whitespace")
 DICTIONARY_METHODS = ("auto", "jieba")
 
-_ALL_HAN = re.compile("[\u4e00-\u9fd5]+")
 _LOADING = threading.Lock()
 
 
@@ -53,7 +53,7 @@ class Cutter(Record, kind="cutter"):
         if content is not None:
             try:
                 with _LOADING:
-                    _load_lexicon(content, entries)
+                    _load_lexicon(content, entries, bool(hmm))
             except ValueError as error:
                 raise ValueError(f"{dictionary}: {error}.") from None
         checksum = _checksum(content, hmm)
@@ -69,9 +69,10 @@ class Cutter(Record, kind="cutter"):
                 "Install the version of jieba used then, or fit again."
             )
         with _LOADING:
-            lexicon = _load_lexicon(self.dictionary, self.user_words)
-            model = jieba_data.hidden_markov_model() if self.hmm else None
-        segmenter = Segmenter(lexicon.words, lexicon.total, model, lexicon.split_words)
+            lexicon = _load_lexicon(self.dictionary, self.user_words, self.hmm)
+        segmenter = Segmenter(
+            lexicon.words, lexicon.total, lexicon.hmm, lexicon.split_words
+        )
         if self.method == "jieba":
             return segmenter
         return AutoCutter(segmenter, lexicon.phrases, self.keep_symbols)
@@ -89,16 +90,23 @@ class _Lexicon(NamedTuple):
     phrases: list[tuple[str, int]]
     # User words of frequency 0, which even the HMM may not put together.
     split_words: Trie | None
+    hmm: tuple[Array, Array, Array] | None
 
 
 @lru_cache(maxsize=8)
-def _load_lexicon(dictionary: str | None, user_words: tuple[Entry, ...]) -> _Lexicon:
+def _load_lexicon(
+    dictionary: str | None, user_words: tuple[Entry, ...], hmm: bool
+) -> _Lexicon:
     if dictionary is None:
         content = jieba_data.read_bytes(jieba_data.DICTIONARY)
     else:
         content = dictionary.encode("utf-8", "surrogatepass")
     n_characters = sum(len(word) for word, _ in user_words)
-    words, total, phrases = read_dictionary(content, n_characters)
+    # The two take about as long, and the first needs no GIL.
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(read_dictionary, content, n_characters)
+        model = jieba_data.hidden_markov_model() if hmm else None
+    words, total, phrases = reading.result()
     if not total:
         raise ValueError("the dictionary has no word with a frequency above 0")
 
@@ -108,12 +116,12 @@ def _load_lexicon(dictionary: str | None, user_words: tuple[Entry, ...]) -> _Lex
             frequency = _frequency_to_keep_whole(word, words, total)
         words.add(word, frequency)
         total += frequency
-        if not _ALL_HAN.fullmatch(word):
+        if not re.fullmatch(f"{HAN}+", word):
             phrases.append((word, frequency))
         elif frequency == 0:
             split_words = split_words or Trie(n_characters)
             split_words.add(word, 1)
-    return _Lexicon(words, total, phrases, split_words)
+    return _Lexicon(words, total, phrases, split_words, model)
 
 
 def _frequency_to_keep_whole(word: str, words: Trie, total: int) -> int:

@@ -18,7 +18,7 @@ from .._validation import InvalidInputError, not_a_token
 
 _SLICE = 4096
 _TOKEN_LISTS = (list, tuple, np.ndarray)
-_SENTENCE = re.compile(r"\w\s+\w|\w[，。！？；]|[\u4e00-\u9fff]{5}")
+_SENTENCE = r"\w\s+\w|\w[，。！？；]|[\u4e00-\u9fff]{5}"
 
 
 def iterate_documents(X: Documents, any_type: bool = False) -> Iterator[Any]:
@@ -166,7 +166,7 @@ def warn_of_wrapped_sentences(documents: Sequence[Any]) -> None:
     """Warn of `df[["text"]].values.tolist()`, which reads as one token a document."""
     rows = [item for item in documents if not is_missing(item)]
     texts = (row[0] for row in rows if isinstance(row, _TOKEN_LISTS) and len(row) == 1)
-    sentences = [t for t in texts if isinstance(t, str) and _SENTENCE.search(t)]
+    sentences = [t for t in texts if isinstance(t, str) and re.search(_SENTENCE, t)]
     if sentences and 2 * len(sentences) >= len(rows):
         warnings.warn(
             "Each document is a list of one item, so it is read as one token, but "

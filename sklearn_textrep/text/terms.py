@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -10,7 +11,10 @@ import numpy as np
 from .._kernels import packed_terms
 from .._kernels.term_table import TermTable
 from .._records import Record
+from .._resources import map_in_threads
 from .._typing import Array, Bytes, Ids, Offsets
+
+_WORTH_THREADS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +43,24 @@ class Terms(Record, kind="terms"):
     def take(self, ids: Array) -> Self:
         return type(self)(*packed_terms.take(self.text, self.offsets, _as_ids(ids)))
 
-    def sort(self, ids: Array) -> Ids:
+    def sort(self, ids: Array, n_threads: int = 1) -> Ids:
         """Give `ids` in the order of their terms."""
-        return packed_terms.sort(self.text, self.offsets, _as_ids(ids))
+        sort = partial(packed_terms.sort, self.text, self.offsets)
+        if n_threads == 1 or len(ids) < _WORTH_THREADS:
+            return sort(_as_ids(ids))
+        # Each thread takes a range of first bytes. An empty term has none.
+        starts = self.offsets[:-1]
+        firsts = self.text.take(starts, mode="clip") * (starts < self.offsets[1:])
+        firsts = firsts.take(ids)
+        sample = np.sort(firsts[:: len(ids) // 256])
+        bounds = [0, *sample[np.arange(1, n_threads) * len(sample) // n_threads], 256]
+
+        def sort_range(bound: tuple[int, int]) -> Ids:
+            is_in_range = (firsts >= bound[0]) & (firsts <= bound[1] - 1)
+            return sort(_as_ids(ids.compress(is_in_range)))
+
+        ranges = pairwise(sorted(set(map(int, bounds))))
+        return np.concatenate(list(map_in_threads(sort_range, ranges, n_threads)))
 
     def ids_in(self, table: TermTable, grow: bool = False) -> Ids:
         return table.encode(self.text, self.offsets, grow)

@@ -15,10 +15,11 @@ UserWords: TypeAlias = Iterable[str] | Mapping[str, int | None] | FilePath
 Entry: TypeAlias = tuple[str, int | None]
 
 _FREQUENCY = NONE | integer(0, MAX_FREQUENCY)
-_HAN = re.compile("[\u4e00-\u9fd5]")
+# Patterns with this range are slow to compile, so they wait for their first use.
+HAN = "[\u4e00-\u9fd5]"
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*([eE]\+?\d+)?")
 # As a spreadsheet saves it, or with the tag before the frequency.
-_OTHER_FORMAT = re.compile(r"\S*[\u4e00-\u9fd5](\s*[,;，]\s*\d|\s+[nv][a-z]?\s+\d+$)")
+_OTHER_FORMAT = rf"\S*{HAN}(\s*[,;，]\s*\d|\s+[nv][a-z]?\s+\d+$)"
 # The part-of-speech tags that jieba's dictionary and manual use.
 _TAG = re.compile(
     "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[gstwz]|nr|nrt|nrfg|r[grz]|tg|u[dgjlvz]|v[dginq]|"
@@ -57,7 +58,7 @@ def _read_file(path: FilePath, phrases: bool) -> list[Entry]:
 
 def _read_line(line: str, place: str, phrases: bool) -> Entry:
     """Read "word [frequency] [tag]"."""
-    if _OTHER_FORMAT.match(line):
+    if re.match(_OTHER_FORMAT, line):
         raise ValueError(
             f"{place}: {line!r} is not in jieba's format, which is a word, a frequency "
             "and a tag, in that order and with spaces between them."
@@ -80,13 +81,13 @@ def _ends_in_tag(fields: list[str], phrases: bool) -> bool:
     *before, last = fields
     if not before:
         return False
-    after_chinese = bool(_HAN.match(before[-1][-1]))
+    after_chinese = bool(re.match(HAN, before[-1][-1]))
     after_frequency = len(before) > 1 and before[-1].isdecimal()
     if re.fullmatch("[a-z]+", last):
         # To jieba this is always a tag: "green tea" is "green" with the tag "tea".
         return not phrases or after_chinese or after_frequency or _is_tag(last)
     if after_frequency:
-        return _is_tag(last) or (last.isalpha() and bool(_HAN.match(before[-2][-1])))
+        return _is_tag(last) or (last.isalpha() and bool(re.match(HAN, before[-2][-1])))
     return after_chinese and len(last) > 1 and _is_tag(last)
 
 

@@ -72,6 +72,9 @@ class WordPieceAnalyzer(Analyzer, kind="wordpiece_analyzer"):
         offsets = np.cumsum([0, *map(len, rows)], dtype=np.int64)
         return TokenStream(np.fromiter(chain.from_iterable(rows), np.int32), offsets)
 
+    def _batch_characters(self) -> int:
+        return super()._batch_characters() // 16  # Ctrl-C waits for the library.
+
     def term_lists(self, batch: Batch) -> list[list[str]]:
         ids, offsets = self.scan(batch, self.pieces.table, grow=False)
         return [row.tolist() for row in np.split(self.pieces.names[ids], offsets[1:-1])]
