@@ -1,8 +1,8 @@
 """Documents in, token stream out: the id of every term, and where each row starts."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t
-from libc.string cimport memmove
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
 
 from .auto_cutter cimport AutoCutter
 from .characters cimport SPACE, WORD, Text, View, view_of
@@ -43,21 +43,35 @@ cdef class Job:
     cdef Text text
     cdef Tokens tokens
     cdef Buffer[int32_t] ids
+    # For "char_wb": the words seen, and the ids of each one's grams.
+    cdef TermTable words
+    cdef Buffer[Py_ssize_t] gram_offsets
+    cdef Buffer[int32_t] gram_ids
+    # And its working space.
+    cdef Buffer[int32_t] word_ids
+    cdef Buffer[Py_ssize_t] letters
     cdef Buffer[Span] grams
 
-    cdef int emit(
-        self, const Span* spans, Py_ssize_t n_terms, Py_ssize_t width
+    cdef int look_up(
+        self, const Span* spans, Py_ssize_t n_terms, Py_ssize_t width,
+        Buffer[int32_t]& ids,
     ) except -1 nogil:
-        cdef Py_ssize_t n, done = 0, start = self.ids.size
-        self.ids.resize(start + n_terms)
+        """Append to `ids` those of the terms that each cover `width` spans."""
+        cdef Py_ssize_t n, done = 0, start = ids.size
+        ids.resize(start + n_terms)
         while done < n_terms:
             n = min(n_terms - done, <Py_ssize_t>STRETCH)
             self.table.look_up(
                 self.tokens.text.data, spans + done, n, width, self.grow,
-                self.ids.data + start + done,
+                ids.data + start + done,
             )
             done += n
             poll(&self.text.work_done, n * width)
+        return 0
+
+    cdef int look_up_grams(self) except -1 nogil:
+        self.look_up(self.grams.data, self.grams.size, 1, self.gram_ids)
+        self.grams.size = 0
         return 0
 
 
@@ -103,6 +117,9 @@ cdef class Scanner:
         cdef Job job = Job.__new__(Job)
         job.table, job.grow, job.row = table, grow, first_row
         job.text, job.tokens = Text(), Tokens()
+        if self.method == CHAR_WB:
+            job.words = TermTable()
+            job.gram_offsets.push(0)
 
         _kept_alive = self.take_views(documents, first_row, views, parts)
         with nogil:
@@ -161,7 +178,7 @@ cdef class Scanner:
 
         cdef View view = views[document.first]
         if view.is_ascii and (
-            self.method in (SKLEARN, WHITESPACE)
+            self.method in (SKLEARN, WHITESPACE, CHAR_WB)
             or (self.method == AUTO and not self.auto_cutter.keep_symbols)
         ):
             job.tokens.load_ascii(view, self.lowercase)
@@ -180,8 +197,6 @@ cdef class Scanner:
         if self.method in (CHAR, CHAR_NOSPACE):
             job.text.squeeze_spaces(self.method == CHAR_NOSPACE)
             return job.tokens.read_characters(job.text)
-        if self.method == CHAR_WB:
-            return pad_words(job)
         if self.method == JIEBA:
             self.segmenter.cut(job.text)
         elif self.method == SKLEARN:
@@ -211,51 +226,72 @@ cdef class Scanner:
 
     cdef int emit_terms(self, Job job) except -1 nogil:
         """Append the ids of the n-grams of job.tokens, the shorter ones first."""
+        if self.method == CHAR_WB:
+            return self.emit_within_words(job)
         if self.stop_words is not None:
             job.tokens.drop(self.stop_words)
         cdef Py_ssize_t width, n = job.tokens.spans.size
-        cdef Py_ssize_t widest = min(self.max_n, n)
-        if <int64_t>n * (widest - self.min_n + 1) > MAX_TERMS:
+        if self.most_terms(n) > MAX_TERMS:
             refuse_too_many_terms(job.row)
-        if self.method == CHAR_WB:
-            return self.emit_within_words(job)
         if self.max_n > 1 and self.method < CHAR:
             job.tokens.join()
-        for width in range(self.min_n, widest + 1):
-            job.emit(job.tokens.spans.data, n - width + 1, width)
+        for width in range(self.min_n, min(self.max_n, n) + 1):
+            job.look_up(job.tokens.spans.data, n - width + 1, width, job.ids)
         return 0
 
+    cdef inline int64_t most_terms(self, int64_t n_units) noexcept nogil:
+        return n_units * max(min(self.max_n, n_units) - self.min_n + 1, 1)
+
     cdef int emit_within_words(self, Job job) except -1 nogil:
-        cdef const Span* letters
-        cdef Py_ssize_t word, n, width, at
-        job.grams.size = 0
-        for word in range(job.text.cuts.size):
-            letters = job.tokens.spans.data + job.text.cuts.data[word].start
-            n = job.text.cuts.data[word].end - job.text.cuts.data[word].start
-            # A word shorter than the range is emitted once, whole.
-            for width in range(min(self.min_n, n), min(self.max_n, n) + 1):
-                for at in range(n - width + 1):
-                    job.grams.push(Span(letters[at].start, letters[at + width - 1].end))
-                if job.grams.size >= STRETCH:
-                    job.emit(job.grams.data, job.grams.size, 1)
-                    job.grams.size = 0
-        return job.emit(job.grams.data, job.grams.size, 1)
+        """Append the ids of each word's grams, cutting a word once in a batch."""
+        cdef Py_ssize_t i, start, n_grams, n = job.tokens.spans.size
+        cdef const Span* words = job.tokens.spans.data
+        cdef int64_t n_terms = 0
+        for i in range(n):
+            n_terms += self.most_terms(words[i].end - words[i].start + 2)
+        if n_terms > MAX_TERMS:
+            refuse_too_many_terms(job.row)
 
+        job.tokens.join()
+        job.word_ids.resize(n)
+        job.words.look_up(job.tokens.text.data, words, n, 1, True, job.word_ids.data)
+        for i in range(n):
+            if job.word_ids.data[i] == job.gram_offsets.size - 1:
+                self.cut_word(job, Span(words[i].start - 1, words[i].end + 1))
+        job.look_up_grams()
+        for i in range(n):
+            start = job.gram_offsets.data[job.word_ids.data[i]]
+            n_grams = job.gram_offsets.data[job.word_ids.data[i] + 1] - start
+            job.ids.reserve(job.ids.size + n_grams)
+            memcpy(
+                job.ids.data + job.ids.size,
+                job.gram_ids.data + start,
+                n_grams * sizeof(int32_t),
+            )
+            job.ids.size += n_grams
+            poll(&job.text.work_done, n_grams)
+        return 0
 
-cdef int pad_words(Job job) except -1 nogil:
-    """Take characters as tokens, and cut job.text into words with a space each side."""
-    cdef Py_ssize_t i, n = job.text.chars.size
-    cdef Span* word
-    job.text.chars.resize(n + 2)
-    cdef uint32_t* chars = job.text.chars.data
-    memmove(chars + 1, chars, n * sizeof(uint32_t))
-    chars[0] = chars[n + 1] = 0x20
-    job.text.cut_runs(SPACE, False, 1)
-    for i in range(job.text.cuts.size):
-        word = job.text.cuts.data + i
-        chars[word.start - 1] = chars[word.end] = 0x20
-        word[0] = Span(word.start - 1, word.end + 1)
-    return job.tokens.read_characters(job.text)
+    cdef int cut_word(self, Job job, Span word) except -1 nogil:
+        cdef Py_ssize_t at, width, n = 0
+        cdef Span* grams
+        job.letters.resize(word.end - word.start + 1)
+        cdef Py_ssize_t* letters = job.letters.data
+        for at in range(word.start, word.end):
+            letters[n] = at
+            n += job.tokens.text.data[at] & 0xC0 != 0x80  # Not a continuation byte.
+        letters[n] = word.end
+        # A word shorter than the range is emitted once, whole.
+        for width in range(min(self.min_n, n), min(self.max_n, n) + 1):
+            job.grams.reserve(job.grams.size + n)
+            grams = job.grams.data + job.grams.size
+            for at in range(n - width + 1):
+                grams[at] = Span(letters[at], letters[at + width])
+            job.grams.size += n - width + 1
+            if job.grams.size >= STRETCH:
+                job.look_up_grams()
+        job.gram_offsets.push(job.gram_ids.size + job.grams.size)
+        return 0
 
 
 cdef int refuse_too_many_terms(Py_ssize_t row) except -1 with gil:

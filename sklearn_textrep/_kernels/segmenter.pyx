@@ -133,6 +133,7 @@ cdef class Segmenter:
         cdef Py_ssize_t at, word_end, leftover = start
         text.scores.data[end] = 0
         for at in range(end - 1, start - 1, -1):
+            prefetch(self.words.nodes.data + text.pairs.data[max(at - 16, 0)])
             self.choose_word(text, at, end)
             if at & 0xFFF == 0xFFF:
                 poll(&text.work_done, 0x1000)

@@ -2,10 +2,10 @@
 
 from cython cimport floating
 from libc.math cimport fabs, sqrt
-from libc.stdint cimport int32_t, int64_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t
 from libc.string cimport memset
 
-from .support cimport Buffer, check_offsets, filled, poll, prefetch
+from .support cimport Buffer, address_of, check_offsets, poll, prefetch
 
 import numpy as np
 
@@ -13,14 +13,14 @@ import numpy as np
 cdef enum:
     # Rows are sorted together, about this many entries at a time: enough to pay for
     # a radix sort's buckets however short the rows are, and few enough for the cache.
-    BLOCK = 16384
-    DIGIT_BITS = 11
+    BLOCK = 8192
+    DIGIT_BITS = 12
     FEW = 48
 
 cdef struct Entry:
     int32_t column
-    int32_t row
-    int32_t count
+    # Its place among the block's entries, by which its row and count are found.
+    uint32_t place
 
 
 def sort_rows(
@@ -35,66 +35,76 @@ def sort_rows(
     `column_of`, an id is its column. Entries in the column -1 are left out.
     """
     check_offsets(&offsets[0], offsets.shape[0], ids.shape[0])
-    cdef bint counted = counts is not None, mapped = column_of is not None
+    cdef bint counted = counts is not None
     if counted and counts.shape[0] != ids.shape[0]:
         raise ValueError("The data is damaged: its ids and counts do not match.")
-    cdef Py_ssize_t n_rows = offsets.shape[0] - 1, last_id = ids.shape[0] - 1
-    cdef Py_ssize_t first = 0, last, row, i, n, work_done = 0
+    cdef const int32_t* mapping = NULL
+    cdef uint32_t n_ids = 0
+    if column_of is not None:
+        mapping, n_ids = &column_of[0], column_of.shape[0]
+    cdef Py_ssize_t n_rows = offsets.shape[0] - 1, first = 0, last, row, i, n, start
+    cdef Py_ssize_t work_done = 0
     cdef Buffer[Entry] entries, spare
-    cdef Buffer[int32_t] out_columns, out_counts
-    cdef Buffer[int64_t] ends
+    cdef Buffer[uint16_t] rows
     cdef Entry entry
     cdef int64_t place
-    cdef int32_t column, all_bits
+    cdef int64_t* block_ends
 
+    result = [np.empty(ids.shape[0], np.int32) for _ in range(2)]
+    new_offsets = np.zeros(n_rows + 1, np.int64)
+    cdef int32_t* out_columns = <int32_t*>address_of(result[0])
+    cdef int32_t* out_counts = <int32_t*>address_of(result[1])
+    cdef int64_t* ends = <int64_t*>address_of(new_offsets)
     with nogil:
-        out_columns.resize(ids.shape[0])
-        out_counts.resize(ids.shape[0])
-        ends.resize_zeroed(n_rows + 1)
         while first < n_rows:
-            last = first + 1
-            while last < n_rows and offsets[last + 1] - offsets[first] <= BLOCK:
+            start, last = offsets[first], first + 1
+            while last < n_rows and offsets[last + 1] - start + last - first <= BLOCK:
                 last += 1
-            entries.resize(offsets[last] - offsets[first])
-            n = all_bits = 0
-            for row in range(first, last):
-                # For now a row's end is its start. It moves as the row is filled.
-                ends.data[row + 1] = ends.data[first] + n
-                for i in range(offsets[row], offsets[row + 1]):
-                    column = ids[i]
-                    if mapped:
-                        if not 0 <= column < column_of.shape[0]:
-                            continue
-                        prefetch(&column_of[0] + ids[min(i + 24, last_id)])
-                        column = column_of[column]
-                    entries.data[n] = Entry(column, row, counts[i] if counted else 1)
-                    n += column >= 0
-                    all_bits |= max(column, 0)
+            entries.resize(offsets[last] - start)
+            rows.resize(entries.size)
+            find_columns(&ids[0] + start, entries.size, mapping, n_ids, entries.data)
+
+            # For now a row's end is its start. It moves as the row is filled.
+            block_ends, n = ends + first + 1, 0
+            for row in range(last - first):
+                block_ends[row] = ends[first] + n
+                for i in range(offsets[first + row], offsets[first + row + 1]):
+                    rows.data[i - start] = row
+                    entry = entries.data[i - start]
+                    entries.data[n] = entry
+                    n += entry.column >= 0
             entries.size = n
 
-            sort_by_column(entries, spare, all_bits, &work_done)
+            sort_by_column(entries, spare, &work_done)
             for i in range(n):
                 entry = entries.data[i]
-                place = ends.data[entry.row + 1]
-                ends.data[entry.row + 1] += 1
-                out_columns.data[place] = entry.column
-                out_counts.data[place] = entry.count
+                place = block_ends[rows.data[entry.place]]
+                block_ends[rows.data[entry.place]] = place + 1
+                out_columns[place] = entry.column
+                out_counts[place] = counts[start + entry.place] if counted else 1
             if not counted:
-                add_repeats(
-                    out_columns.data, out_counts.data, ends.data + first, last - first
-                )
+                add_repeats(out_columns, out_counts, ends + first, last - first)
             first = last
-    n = ends.data[n_rows]
-    return (
-        filled(np.empty(n, np.int32), out_columns.data),
-        filled(np.empty(n, np.int32), out_counts.data),
-        filled(np.empty(n_rows + 1, np.int64), ends.data),
-    )
+    for array in result:
+        array.resize(ends[n_rows], refcheck=False)
+    return *result, new_offsets
+
+
+cdef void find_columns(
+    const int32_t* ids, Py_ssize_t n, const int32_t* mapping, uint32_t n_ids, Entry* out
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] = Entry(-1, i)
+        if mapping == NULL:
+            out[i].column = ids[i]
+        elif <uint32_t>ids[i] < n_ids:
+            prefetch(mapping + ids[min(i + 32, n - 1)])
+            out[i].column = mapping[ids[i]]
 
 
 cdef int sort_by_column(
-    Buffer[Entry]& entries, Buffer[Entry]& spare, uint32_t all_bits,
-    Py_ssize_t* work_done,
+    Buffer[Entry]& entries, Buffer[Entry]& spare, Py_ssize_t* work_done
 ) except -1 nogil:
     cdef Py_ssize_t n = entries.size, i, j
     cdef Entry entry
@@ -108,7 +118,10 @@ cdef int sort_by_column(
             entries.data[j] = entry
         return 0
 
+    cdef uint32_t all_bits = 0
     cdef int n_bits = 1
+    for i in range(n):
+        all_bits |= entries.data[i].column
     while all_bits >> n_bits:
         n_bits += 1
     cdef int n_digits = (n_bits + DIGIT_BITS - 1) // DIGIT_BITS
@@ -128,6 +141,7 @@ cdef void distribute(
     cdef uint32_t places[1 << DIGIT_BITS]
     cdef uint32_t digit, size, start = 0, mask = (1 << width) - 1
     cdef Py_ssize_t i
+    cdef Entry entry
     memset(places, 0, sizeof(uint32_t) << width)
     for i in range(n):
         places[(entries[i].column >> shift) & mask] += 1
@@ -136,10 +150,11 @@ cdef void distribute(
         places[digit] = start
         start += size
     for i in range(n):
-        digit = (entries[i].column >> shift) & mask
+        entry = entries[i]
+        digit = (entry.column >> shift) & mask
         start = places[digit]
         places[digit] = start + 1
-        out[start] = entries[i]
+        out[start] = entry
 
 
 cdef void add_repeats(

@@ -37,13 +37,20 @@ cdef inline int poll(Py_ssize_t* work_done, Py_ssize_t steps) except -1 nogil:
     return 0
 
 
-cdef inline object filled(array, const void* data):
-    """Fill a new NumPy array from `data`, and return it."""
+cdef inline void* address_of(array) except NULL:
+    """Give the memory of a new NumPy array, which the caller keeps alive."""
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
-    if view.len:
-        memcpy(view.buf, data, view.len)
+    cdef void* data = view.buf
     PyBuffer_Release(&view)
+    return data
+
+
+cdef inline object filled(array, const void* data):
+    """Fill a new NumPy array from `data`, and return it."""
+    cdef size_t n_bytes = array.nbytes
+    if n_bytes:
+        memcpy(address_of(array), data, n_bytes)
     return array
 
 

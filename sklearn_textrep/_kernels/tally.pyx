@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
-from .support cimport Buffer, check_offsets, filled, poll, prefetch
+from .support cimport Buffer, address_of, check_offsets, filled, poll, prefetch
 
 import numpy as np
 
@@ -29,16 +29,15 @@ cdef class Tally:
         self.prepare(ids, n_terms, n_rows)
         cdef Total* totals = self.totals.data + 1
         cdef Total* total
-        cdef Buffer[int32_t] distinct
-        cdef Buffer[uint32_t] counts
+        result = [np.empty(ids.shape[0] + 1, np.int32) for _ in range(2)]
+        cdef int32_t* distinct = <int32_t*>address_of(result[0])
+        cdef uint32_t* counts = <uint32_t*>address_of(result[1])
         cdef Buffer[int64_t] ends
         cdef Py_ssize_t row, i, n = 0, work_done = 0
         cdef uint32_t document
         cdef int32_t id
 
         with nogil:
-            distinct.resize(ids.shape[0] + 1)
-            counts.resize(ids.shape[0] + 1)
             ends.push(0)
             for row in range(n_rows):
                 self.n_documents += 1
@@ -49,22 +48,20 @@ cdef class Tally:
                     prefetch(totals + ids[min(i + 24, last)])
                     id = ids[i]
                     total = totals + id
-                    distinct.data[n] = id
-                    counts.data[n] = <uint32_t>total.occurrences
+                    distinct[n] = id
+                    counts[n] = <uint32_t>total.occurrences
                     n += total.last_document != document
                     total.last_document = document
                     total.occurrences += 1
                 for i in range(ends.data[row], n):
-                    total = totals + distinct.data[i]
+                    total = totals + distinct[i]
                     total.documents += 1
-                    counts.data[i] = <uint32_t>total.occurrences - counts.data[i]
+                    counts[i] = <uint32_t>total.occurrences - counts[i]
                 ends.push(n)
                 poll(&work_done, offsets[row + 1] - offsets[row])
-        return (
-            filled(np.empty(n, np.int32), distinct.data),
-            filled(np.empty(n, np.int32), counts.data),
-            filled(np.empty(n_rows + 1, np.int64), ends.data),
-        )
+        for array in result:
+            array.resize(n, refcheck=False)
+        return *result, filled(np.empty(n_rows + 1, np.int64), ends.data)
 
     def add(
         self,

@@ -147,9 +147,10 @@ cdef class TermTable:
                         if grow:
                             start = spans[first + i].start
                             length = lasts[first + i].end - start
-                            keys[i].id = self.store(text + start, length)
-                            slot[0] = keys[i]
-                        slot = &keys[i]
+                            slot.id = self.store(text + start, length)
+                            slot.head, slot.tail = keys[i].head, keys[i].tail
+                        else:
+                            slot = &keys[i]
                         break
                     place = (place + 1) & mask
                 ids[first + i] = slot.id
@@ -160,27 +161,31 @@ cdef class TermTable:
         """Keep the slots at most five eighths full after `n_more` terms."""
         cdef Py_ssize_t wanted = self.offsets.size - 1 + n_more
         cdef Py_ssize_t n_slots = self.slots.size, i
-        cdef int shift = self.shift
+        cdef int step, shift = self.shift
         if wanted * 8 <= n_slots * 5:
             return 0
         if wanted > INT32_MAX:
             raise ValueError("There are more than 2,147,483,647 distinct terms.")
         while wanted * 8 > n_slots * 5:
-            n_slots *= 2
-            shift -= 1
+            # Fewer, larger steps, for as long as the memory they waste is slight.
+            step = 2 if n_slots < 1 << 22 else 1
+            n_slots <<= step
+            shift -= step
 
         # A slot's place is the top bits of its hash, so this fills the new in order.
         cdef Buffer[Slot] larger
-        cdef Slot slot
+        cdef Slot* slots = self.slots.data
         cdef size_t place
+        cdef Py_ssize_t n_used = 0
         larger.resize_zeroed(n_slots)
-        for i in range(self.slots.size):
-            slot = self.slots.data[i]
-            if slot.tail:
-                place = mix(slot.head, slot.tail) >> shift
-                while larger.data[place].tail:
-                    place = (place + 1) & (n_slots - 1)
-                larger.data[place] = slot
+        for i in range(self.slots.size):  # Close the gaps, which defy prediction.
+            slots[n_used] = slots[i]
+            n_used += slots[i].tail != 0
+        for i in range(n_used):
+            place = mix(slots[i].head, slots[i].tail) >> shift
+            while larger.data[place].tail:
+                place = (place + 1) & (n_slots - 1)
+            larger.data[place] = slots[i]
         self.slots.swap(larger)
         self.shift = shift
         return 0

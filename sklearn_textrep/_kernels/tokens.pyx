@@ -184,11 +184,12 @@ cdef class Tokens:
         return 0
 
     cdef int join(self) except -1 nogil:
-        """Put one space between the tokens, so that an n-gram is a span as well."""
-        cdef Py_ssize_t i, length, at = 0
+        """Put one space around each token, so that an n-gram is a span as well."""
+        cdef Py_ssize_t i, length, at = 1
         cdef Span* spans = self.spans.data
-        self.joined.reserve(self.text.size + self.spans.size + PADDING)
+        self.joined.reserve(self.text.size + self.spans.size + 1 + PADDING)
         cdef uint8_t* out = self.joined.data
+        out[0] = 0x20
         for i in range(self.spans.size):
             length = spans[i].end - spans[i].start
             if length <= PADDING:
