@@ -68,7 +68,7 @@ def duration(seconds):
     median = statistics.median(seconds)
     if median < 0.001:
         return f"{median * 1e6:.0f} µs"
-    return f"{median * 1000:.0f} ms" if median < 1 else f"{median:.1f} s"
+    return f"{median * 1000:.0f} ms" if median < 1 else f"{median:.2f} s"
 
 
 def print_row(*cells):
@@ -79,6 +79,13 @@ def print_header(*cells):
     print()
     print_row(*cells)
     print_row(*["---"] * len(cells))
+
+
+def print_race(case, seconds):
+    """Print a row for each peer of "ours"."""
+    for peer in list(seconds)[1:]:
+        times = duration(seconds[peer]), duration(seconds["ours"])
+        print_row(case, peer, *times, f"{ratio(seconds[peer], seconds['ours']):.2f}×")
 
 
 def in_new_process(function, *arguments):

@@ -257,7 +257,7 @@ def peak_of(make, documents):
 
 def compare_memory(cases, arguments):
     print_header("Peak memory above the corpus", "scikit-learn", "Ours", "Share")
-    for name, case in list(cases.items())[:5]:
+    for name, case in list(cases.items())[:4]:
         documents = read(arguments.data, case.corpus)
         ours, theirs = (
             in_new_process(peak_of, next(iter(makers.values())), documents)

@@ -33,6 +33,10 @@ CASES = {
     "ngrams": Case(textrep.NGramVectorizer, lambda _: {"analyzer": "char_wb"}),
     "tfidf": Case(textrep.SmoothedTfidf, lambda _: {"tokenizer": "jieba"}),
     "sequence": Case(textrep.SequenceIndexer, lambda _: {"max_features": 12}),
+    "bm25": Case(textrep.BM25),
+    "search": Case(textrep.SearchIndex),
+    "keywords": Case(textrep.KeywordExtractor, lambda _: {"ngram_range": (1, 2)}),
+    "language_model": Case(textrep.NGramLanguageModel),
 }
 
 
@@ -42,5 +46,8 @@ def build(name, folder):
 
 def outcome(estimator, documents):
     """Give what a fitted estimator makes of documents, as plain lists."""
-    result = estimator.transform(documents)
+    names = ("transform", "search_many", "extract")
+    result = next(getattr(estimator, n) for n in names if hasattr(estimator, n))(
+        documents
+    )
     return result if isinstance(result, list) else dense(result).tolist()

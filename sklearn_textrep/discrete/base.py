@@ -1,8 +1,9 @@
 """Fitting and transforming, the same for every discrete transformer."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,15 +12,15 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import check_array
 
 from .._base import Estimator
-from .._resources import count_threads, map_in_threads
+from .._resources import Result, count_threads, map_in_threads
 from .._typing import Array, Documents, Ids, Matrix
 from .._validation import BOOLEAN, DTYPE, InvalidInputError, Rule
-from ..text.analyzer import Analyzer, Batch, TokenStream
+from ..text.analyzer import Analyzer, TokenStream
 from ..text.counting import CountedCorpus, Rows, Statistics, TermCounter, count_corpus
 from ..text.options import TEXT_RULES
 from ..text.steps import AnalysisSteps
 from ..text.terms import Terms
-from .matrix import check_output_format, stack_rows, to_dense
+from .matrix import Block, check_output_format, stack_rows, to_dense
 from .model import Encoder, TermModel
 from .vocabulary import VOCABULARY_RULES, Selection, columns_of, read_vocabulary
 
@@ -52,19 +53,24 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
         check_output_format(self)
         model, corpus, column_of = self._fit(X, self._block_type())
         columns = {
-            thread: column_of.take(ids) for thread, ids in corpus.term_ids.items()
+            thread: column_of if ids is None else column_of.take(ids)
+            for thread, ids in corpus.term_ids.items()
         }
-        blocks = corpus.blocks[::-1]
+        counted = corpus.blocks[::-1]
         del corpus
 
-        def arrange(item: tuple[int, Rows | TokenStream]) -> Rows:
-            thread, block = item
-            return model.rows(block, None if model.is_fixed else columns[thread])
+        def to_block(item: tuple[int, Rows | TokenStream]) -> Block:
+            thread, part = item
+            column_of = None if model.is_fixed else columns[thread]
+            if model.is_complete and isinstance(part, Rows):
+                # Sorting can wait until it is weighed, and the cache serves both.
+                return Block.of(part, partial(model.rows, column_of=column_of))
+            return Block.of(model.rows(part, column_of))
 
-        # Each block is let go as soon as it has been used.
-        spent = (blocks.pop() for _ in range(len(blocks)))
-        rows = list(map_in_threads(arrange, spent, count_threads(self.n_jobs)))
-        result = self._assemble(model, rows)
+        # Each part is let go as soon as it has been used.
+        parts = (counted.pop() for _ in range(len(counted)))
+        blocks = list(map_in_threads(to_block, parts, count_threads(self.n_jobs)))
+        result = self._assemble(model, blocks)
         self._model = model
         return result
 
@@ -72,14 +78,7 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
         """Give one row for each document in `X`."""
         model = self._usable_model()
         check_output_format(self)
-        analyzer, table = self._with_overrides(model.analyzer), model.terms.table
-
-        def arrange(batch: Batch) -> Rows:
-            return model.rows(analyzer.scan(batch, table, grow=False))
-
-        batches = analyzer.batches(X, self.verbose)
-        rows = list(map_in_threads(arrange, batches, count_threads(self.n_jobs)))
-        return self._assemble(model, rows)
+        return self._assemble(model, self._blocks(model, X))
 
     def inverse_transform(self, X: Matrix) -> list[Array]:
         """Give, for each row of `X`, the terms whose entries are not zero."""
@@ -186,11 +185,24 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
         encoder = self._encoder(statistics, given)
         return TermModel(self._analyzer_for(given), statistics, encoder, True, False)
 
-    def _assemble(self, model: TermModel, blocks: list[Rows]) -> Matrix:
-        encoder, n_threads = model.encoder, count_threads(self.n_jobs)
-        matrix = stack_rows(
-            blocks, model.n_columns, encoder.weigh, encoder.dtype, n_threads
+    def _scan(
+        self, model: TermModel, X: Documents, use: Callable[[TokenStream], Result]
+    ) -> list[Result]:
+        """Give what `use` makes of each batch's stream of the vocabulary's ids."""
+        analyzer, table = self._with_overrides(model.analyzer), model.terms.table
+        results = map_in_threads(
+            lambda batch: use(analyzer.scan(batch, table, grow=False)),
+            analyzer.batches(X, self.verbose),
+            count_threads(self.n_jobs),
         )
+        return list(results)
+
+    def _blocks(self, model: TermModel, X: Documents) -> list[Block]:
+        return self._scan(model, X, lambda stream: Block.of(model.rows(stream)))
+
+    def _assemble(self, model: TermModel, blocks: list[Block]) -> Matrix:
+        encoder, n_threads = model.encoder, count_threads(self.n_jobs)
+        matrix = stack_rows(blocks, model.n_columns, encoder, n_threads)
         if not self.sparse_output:
             return to_dense(matrix, encoder.fill)
         if encoder.may_give_zeros:

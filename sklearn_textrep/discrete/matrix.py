@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from copy import copy
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,6 +16,7 @@ from .._resources import check_memory, map_in_threads
 from .._typing import Array, Matrix
 from .._validation import InvalidInputError
 from ..text.counting import Rows
+from .model import Encoder
 
 _INT32_MAX = np.iinfo(np.int32).max
 
@@ -27,31 +29,40 @@ def index_dtype(*sizes: int) -> type[np.int32 | np.int64]:
     return np.int32 if max(sizes) <= _INT32_MAX else np.int64
 
 
+class Block(NamedTuple):
+    """Rows whose size is known, and which can be made when it is their turn."""
+
+    n_rows: int
+    n_entries: int
+    make: Callable[[], Rows]
+
+    @classmethod
+    def of(cls, rows: Rows, finish: Callable[[Rows], Rows] = lambda rows: rows) -> Self:
+        """`finish` must keep every entry."""
+        return cls(len(rows.lengths), len(rows.columns), partial(finish, rows))
+
+
 def stack_rows(
-    blocks: list[Rows],
-    n_columns: int,
-    weigh: Callable[[Rows], Array],
-    dtype: DTypeLike,
-    n_threads: int,
+    blocks: list[Block], n_columns: int, encoder: Encoder, n_threads: int
 ) -> Matrix:
     """Weigh the blocks and join them as CSR. `blocks` is emptied to save memory."""
     if len(blocks) == 1:
-        rows = blocks.pop()
-        return csr(weigh(rows), rows.columns, rows.offsets, n_columns)
+        rows = blocks.pop().make()
+        return csr(encoder.weigh(rows), rows.columns, rows.offsets, n_columns)
 
-    entry_starts = np.cumsum([0] + [len(rows.columns) for rows in blocks]).tolist()
-    row_starts = np.cumsum([0] + [len(rows.lengths) for rows in blocks]).tolist()
+    entry_starts = [0, *accumulate(block.n_entries for block in blocks)]
+    row_starts = [0, *accumulate(block.n_rows for block in blocks)]
     n_entries = entry_starts[-1]
-    data = np.empty(n_entries, dtype)
+    data = np.empty(n_entries, encoder.dtype)
     indices = np.empty(n_entries, index_dtype(n_entries, n_columns))
     indptr = np.zeros(row_starts[-1] + 1, indices.dtype)
     unplaced = dict(enumerate(blocks))
     blocks.clear()
 
     def place(number: int) -> None:
-        rows = unplaced.pop(number)
+        rows = unplaced.pop(number).make()
         start, end = entry_starts[number : number + 2]
-        data[start:end] = weigh(rows)
+        data[start:end] = encoder.weigh(rows)
         indices[start:end] = rows.columns
         indptr[row_starts[number] : row_starts[number + 1] + 1] = rows.offsets + start
 

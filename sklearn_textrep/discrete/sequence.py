@@ -7,7 +7,6 @@ from typing import ClassVar, cast
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._resources import count_threads, map_in_threads
 from .._typing import Array, Documents, FilePath, Matrix
 from .._validation import (
     BOOLEAN,
@@ -29,7 +28,7 @@ from ..text.positions import MAX_LENGTH, concatenate, offsets_of
 from ..text.stop_words import StopWords
 from ..text.wordpiece import WordPieceAnalyzer, read_vocab_file
 from .base import TermTransformer, split_rows
-from .matrix import cast_exactly
+from .matrix import Block, cast_exactly
 from .model import Encoder, TermModel
 from .sequence_layout import SequenceLayout
 from .vocabulary import Selection, VocabularyOption, read_vocabulary
@@ -199,9 +198,9 @@ class SequenceIndexer(TermTransformer):
             The arrays ``input_ids``, ``attention_mask`` and ``token_type_ids``.
         """
         model = self._usable_model()
-        segments = [self._scan(model, X)]
+        segments = [self._stream(model, X)]
         if pairs is not None:
-            segments.append(self._scan(model, pairs))
+            segments.append(self._stream(model, pairs))
             n_first, n_second = (len(segment.lengths) for segment in segments)
             if n_first != n_second:
                 raise ValueError(
@@ -353,18 +352,12 @@ class SequenceIndexer(TermTransformer):
             self.truncation,
         )
 
-    def _assemble(self, model: TermModel, blocks: list[Rows]) -> Matrix:
+    def _assemble(self, model: TermModel, blocks: list[Block]) -> Matrix:
         self._check_padding(model.encoder.fill)
         return super()._assemble(model, blocks)
 
-    def _scan(self, model: TermModel, X: Documents) -> TokenStream:
-        analyzer, table = self._with_overrides(model.analyzer), model.terms.table
-        streams = map_in_threads(
-            lambda batch: analyzer.scan(batch, table, grow=False),
-            analyzer.batches(X, self.verbose),
-            count_threads(self.n_jobs),
-        )
-        return concatenate(list(streams))
+    def _stream(self, model: TermModel, X: Documents) -> TokenStream:
+        return concatenate(self._scan(model, X, lambda stream: stream))
 
 
 def _layout(model: TermModel) -> SequenceLayout:

@@ -33,7 +33,8 @@ def inverse_document_frequency(df: Array, n: int, formula: str, smooth: bool) ->
 
 def without_infinities(idf: Array) -> Array:
     """Weigh 0 a term that is in no document, as one of a given vocabulary may be."""
-    return np.where(np.isfinite(idf), idf, 0)
+    is_finite = np.isfinite(idf)
+    return idf if is_finite.all() else np.where(is_finite, idf, 0)
 
 
 @dataclass(frozen=True, eq=False)

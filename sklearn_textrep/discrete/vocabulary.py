@@ -159,5 +159,5 @@ def why_no_terms(analyzer: Analyzer) -> str:
 def columns_of(ids: Ids, n_terms: int) -> Ids:
     """Invert a choice of terms: give each term's column, or -1."""
     columns = np.full(n_terms, -1, np.int32)
-    columns[ids] = np.arange(len(ids), dtype=np.int32)
+    columns.put(ids, np.arange(len(ids), dtype=np.int32))
     return columns

@@ -116,7 +116,8 @@ class CountedCorpus(NamedTuple):
     # Each batch as its thread counted it, with that thread's place in `term_ids`.
     blocks: list[tuple[int, Rows | TokenStream]]
     # For each thread, the place in `statistics` of each term that it numbered.
-    term_ids: dict[int, Ids]
+    # None if that is its own number.
+    term_ids: dict[int, Ids | None]
 
 
 def count_corpus(
@@ -149,15 +150,15 @@ def count_corpus(
         if keep is not None:
             blocks.append((thread, block))
 
-    term_ids = {}
+    term_ids: dict[int, Ids | None] = {}
     if counters and (len(counters) == 1 or not first_seen):
         thread, total = counters.popitem()
-        term_ids[thread] = np.arange(len(total.table), dtype=np.int32)
+        term_ids[thread] = None
     else:
         total = TermCounter(given, is_fixed)
     parts = {thread: counters.pop(thread).statistics() for thread in list(counters)}
     if first_seen and parts:
-        term_ids = _number_terms(total, parts, growth)
+        term_ids.update(_number_terms(total, parts, growth))
     for thread, part in parts.items():
         term_ids[thread] = total.add(part, term_ids.get(thread))
     return CountedCorpus(total.statistics(), blocks, term_ids)

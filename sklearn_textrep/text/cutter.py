@@ -56,18 +56,13 @@ class Cutter(Record, kind="cutter"):
                     _load_lexicon(content, entries, bool(hmm))
             except ValueError as error:
                 raise ValueError(f"{dictionary}: {error}.") from None
-        checksum = _checksum(content, hmm)
+        checksum = jieba_data.checksum(*_files(content, hmm))
         return cls(method, entries, content, bool(hmm), bool(keep_symbols), checksum)
 
     def compile(self) -> AutoCutter | Segmenter | None:
         if self.method not in DICTIONARY_METHODS:
             return None
-        if self.checksum != _checksum(self.dictionary, self.hmm):
-            raise ValueError(
-                "The installed jieba has another dictionary or model than the one "
-                "this estimator was fitted with, so it would cut text differently. "
-                "Install the version of jieba used then, or fit again."
-            )
+        jieba_data.check_unchanged(self.checksum, *_files(self.dictionary, self.hmm))
         with _LOADING:
             lexicon = _load_lexicon(self.dictionary, self.user_words, self.hmm)
         segmenter = Segmenter(
@@ -78,9 +73,9 @@ class Cutter(Record, kind="cutter"):
         return AutoCutter(segmenter, lexicon.phrases, self.keep_symbols)
 
 
-def _checksum(dictionary: str | None, hmm: bool) -> str:
+def _files(dictionary: str | None, hmm: bool) -> list[str]:
     names = [jieba_data.DICTIONARY] if dictionary is None else []
-    return jieba_data.checksum(*names, *(jieba_data.HMM_TABLES if hmm else ()))
+    return [*names, *jieba_data.HMM_TABLES] if hmm else names
 
 
 class _Lexicon(NamedTuple):

@@ -1,6 +1,13 @@
-"""Reading the word lists that users name."""
+"""Reading and writing the files that users name."""
 
+import gzip
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, cast
+from uuid import uuid4
 
 from .._typing import FilePath
 
@@ -28,3 +35,24 @@ def read_lines(path: FilePath) -> list[tuple[int, str]]:
     # Not splitlines, which also splits at characters such as U+2028.
     lines = map(str.strip, read_text(path).split("\n"))
     return [(number, line) for number, line in enumerate(lines, 1) if line]
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """Write a file, gzipped if it ends in .gz. A failure leaves the old one whole."""
+    target = Path(path).resolve()
+    draft = target.with_name(f".{uuid4().hex}.part")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: its folder does not exist.")
+    try:
+        with draft.open("wb") as file:
+            if target.suffix == ".gz":
+                with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
+                    yield cast(BinaryIO, zipped)
+            else:
+                yield file
+        if target.exists():
+            shutil.copymode(target, draft)
+        os.replace(draft, target)
+    finally:
+        draft.unlink(missing_ok=True)

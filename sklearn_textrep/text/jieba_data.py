@@ -11,6 +11,7 @@ import numpy as np
 from .._typing import Array
 
 DICTIONARY = "dict.txt"
+IDF_TABLE = "analyse/idf.txt"
 HMM_TABLES = tuple(f"finalseg/prob_{name}.p" for name in ("start", "trans", "emit"))
 
 _STATES = "BMES"
@@ -29,6 +30,15 @@ def read_bytes(name: str) -> bytes:
 @cache
 def checksum(*names: str) -> str:
     return "".join(f"{zlib.crc32(read_bytes(name)):08x}" for name in names)
+
+
+def check_unchanged(expected: str, *names: str) -> None:
+    if checksum(*names) != expected:
+        raise ValueError(
+            "The installed jieba has another dictionary or table than the one this "
+            "estimator was fitted with, so its results would change. Install the "
+            "version of jieba used then, or fit again."
+        )
 
 
 @cache

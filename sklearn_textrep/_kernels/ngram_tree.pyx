@@ -1,0 +1,241 @@
+"""N-grams over integer ids, as a tree whose edges lie in one hash table.
+
+Node 0 is the empty n-gram. Every other is a context node and one more word.
+"""
+
+cimport cython
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+
+from .support cimport Buffer, check_offsets, filled, poll, prefetch
+
+import numpy as np
+
+
+cdef enum:
+    # Words are numbered from FIRST_WORD, as language/markers.py has it.
+    UNKNOWN, START, END, FIRST_WORD
+
+cdef enum:
+    MAX_ORDER = 32
+
+cdef struct Slot:
+    int32_t context
+    int32_t word
+    int32_t node  # 0 in a free slot.
+
+cdef struct History:
+    # nodes[k] is the n-gram of the last k words, for k up to `depth`.
+    int32_t nodes[MAX_ORDER + 1]
+    int depth
+
+
+cdef inline int32_t word_at(
+    const int32_t* ids, int64_t at, int64_t end
+) noexcept nogil:
+    if at == end:
+        return END
+    return <uint32_t>ids[at] + FIRST_WORD if ids[at] >= 0 else UNKNOWN
+
+
+@cython.final
+cdef class NGramTree:
+    """Made either empty, to `count`, or from each node's context and word."""
+
+    cdef int order
+    cdef Buffer[Slot] slots
+    cdef int shift
+    cdef Py_ssize_t n_nodes
+    # Kept only while counting. A suffix is the n-gram without its first word.
+    cdef Buffer[int32_t] contexts, words, suffixes
+    cdef Buffer[uint8_t] lengths
+    cdef Buffer[int64_t] counts
+
+    def __cinit__(
+        self, int order, const int32_t[::1] contexts=None, const int32_t[::1] words=None
+    ):
+        cdef Py_ssize_t node, n
+        cdef int32_t word
+        if not 1 <= order <= MAX_ORDER:
+            raise ValueError(f"The order {order} is not valid.")
+        self.order, self.shift = order, 64 - 8
+        self.slots.resize_zeroed(256)
+        if contexts is None:
+            self.append(0, UNKNOWN, 0, 0)
+            for word in range(FIRST_WORD):
+                self.slot_of(0, word)[0] = Slot(0, word, self.append(0, word, 0, 1))
+            return
+        n = contexts.shape[0]
+        if words is None or words.shape[0] != n or n <= FIRST_WORD:
+            raise ValueError("The data is damaged: its n-grams are incomplete.")
+        with nogil:
+            self.make_room(n)
+            for node in range(1, n):
+                if node + 16 < n:
+                    prefetch(self.home_of(contexts[node + 16], words[node + 16]))
+                self.slot_of(contexts[node], words[node])[0] = Slot(
+                    contexts[node], words[node], node
+                )
+        self.n_nodes = n
+
+    def count(self, const int32_t[::1] ids, const int64_t[::1] offsets):
+        """Count the n-grams of each row, between START and END."""
+        check_offsets(&offsets[0], offsets.shape[0], ids.shape[0])
+        if self.counts.size != self.n_nodes:
+            raise ValueError("This tree was not made for counting.")
+        cdef Py_ssize_t row, at, work_done = 0
+        cdef History history
+        cdef int32_t word, node, suffix
+        cdef Slot* slot
+        cdef int k
+        with nogil:
+            for row in range(offsets.shape[0] - 1):
+                self.begin(&history)
+                for at in range(offsets[row], offsets[row + 1] + 1):
+                    word = word_at(&ids[0], at, offsets[row + 1])
+                    self.make_room(self.order)
+                    self.prefetch_all(&history, word)
+                    suffix = 0
+                    for k in range(history.depth + 1):
+                        slot = self.slot_of(history.nodes[k], word)
+                        if not slot.node:
+                            node = self.append(history.nodes[k], word, suffix, k + 1)
+                            slot[0] = Slot(history.nodes[k], word, node)
+                        history.nodes[k] = suffix
+                        suffix = slot.node
+                        self.counts.data[suffix] += 1
+                    history.nodes[history.depth + 1] = suffix
+                    history.depth = min(history.depth + 1, self.order - 1)
+                    poll(&work_done, self.order)
+
+    def counted(self):
+        """Give each node's context, word, suffix, length and count."""
+        n = self.counts.size
+        return (
+            filled(np.empty(n, np.int32), self.contexts.data),
+            filled(np.empty(n, np.int32), self.words.data),
+            filled(np.empty(n, np.int32), self.suffixes.data),
+            filled(np.empty(n, np.uint8), self.lengths.data),
+            filled(np.empty(n, np.int64), self.counts.data),
+        )
+
+    def score(
+        self,
+        const int32_t[::1] ids,
+        const int64_t[::1] offsets,
+        const double[::1] log_probabilities,
+        const double[::1] log_backoffs,
+    ):
+        """Give the log-probability of each row and its END.
+
+        A word has that of the longest n-gram that ends in it, plus the back-off weight
+        of each longer context.
+        """
+        check_offsets(&offsets[0], offsets.shape[0], ids.shape[0])
+        if not log_probabilities.shape[0] == log_backoffs.shape[0] == self.n_nodes:
+            raise ValueError("The data is damaged: its n-grams are incomplete.")
+        result = np.zeros(offsets.shape[0] - 1)
+        cdef double[::1] totals = result
+        cdef Py_ssize_t row, at, work_done = 0
+        cdef History history
+        cdef int32_t contexts[MAX_ORDER + 1]
+        cdef int k, depth, matched
+        with nogil:
+            for row in range(offsets.shape[0] - 1):
+                self.begin(&history)
+                for at in range(offsets[row], offsets[row + 1] + 1):
+                    depth = history.depth
+                    for k in range(depth + 1):
+                        contexts[k] = history.nodes[k]
+                    matched = self.advance(
+                        &history, word_at(&ids[0], at, offsets[row + 1])
+                    )
+                    totals[row] += log_probabilities[history.nodes[matched]]
+                    for k in range(matched, depth + 1):
+                        totals[row] += log_backoffs[contexts[k]]
+                    poll(&work_done, self.order)
+        return result
+
+    def contexts_after(self, words):
+        """Give the nodes of the known endings of START and `words`, shortest first."""
+        cdef History history
+        self.begin(&history)
+        for word in words:
+            self.advance(&history, word)
+        return [history.nodes[k] for k in range(history.depth + 1)]
+
+    cdef inline void begin(self, History* history) noexcept nogil:
+        history.nodes[0] = 0
+        history.nodes[1] = self.slot_of(0, START).node
+        history.depth = min(1, self.order - 1)
+
+    cdef inline int advance(self, History* history, int32_t word) noexcept nogil:
+        """Append a word, and give the length of the longest n-gram that ends in it."""
+        cdef int matched = 0
+        cdef int32_t node, suffix = 0
+        self.prefetch_all(history, word)
+        while matched <= history.depth:
+            node = self.slot_of(history.nodes[matched], word).node
+            if not node:
+                break
+            history.nodes[matched] = suffix
+            suffix = node
+            matched += 1
+        history.nodes[matched] = suffix
+        history.depth = min(matched, self.order - 1)
+        return matched
+
+    cdef inline void prefetch_all(self, History* history, int32_t word) noexcept nogil:
+        cdef int k
+        for k in range(history.depth + 1):
+            prefetch(self.home_of(history.nodes[k], word))
+
+    cdef inline Slot* home_of(self, int32_t context, int32_t word) noexcept nogil:
+        cdef uint64_t key = <uint64_t><uint32_t>context << 32 | <uint32_t>word
+        key *= 0x9E3779B97F4A7C15ULL
+        key = (key ^ key >> 32) * 0xD6E8FEB86659FD93ULL
+        return self.slots.data + (key >> self.shift)
+
+    cdef inline Slot* slot_of(self, int32_t context, int32_t word) noexcept nogil:
+        """Give the slot that holds this n-gram, or the free one where it belongs."""
+        cdef Slot* slot = self.home_of(context, word)
+        while slot.node and (slot.context != context or slot.word != word):
+            slot += 1
+            if slot == self.slots.data + self.slots.size:
+                slot = self.slots.data
+        return slot
+
+    cdef inline int32_t append(
+        self, int32_t context, int32_t word, int32_t suffix, int length
+    ) except -1 nogil:
+        self.contexts.push(context)
+        self.words.push(word)
+        self.suffixes.push(suffix)
+        self.lengths.push(length)
+        self.counts.push(0)
+        self.n_nodes += 1
+        return self.n_nodes - 1
+
+    cdef inline int make_room(self, Py_ssize_t n_more) except -1 nogil:
+        """Keep the slots at most half full after `n_more` n-grams."""
+        if 2 * (self.n_nodes + n_more) > self.slots.size:
+            self.grow(self.n_nodes + n_more)
+        if self.n_nodes + n_more > INT32_MAX:
+            raise ValueError("There are more than 2,147,483,647 distinct n-grams.")
+        return 0
+
+    cdef int grow(self, Py_ssize_t n_nodes) except -1 nogil:
+        cdef Buffer[Slot] other
+        cdef Slot slot
+        cdef Py_ssize_t i, n_slots = self.slots.size
+        cdef int shift = self.shift
+        while 2 * n_nodes > n_slots:
+            n_slots *= 2
+            shift -= 1
+        other.resize_zeroed(n_slots)
+        self.slots.swap(other)
+        self.shift = shift
+        for i in range(other.size):
+            slot = other.data[i]
+            if slot.node:
+                self.slot_of(slot.context, slot.word)[0] = slot
+        return 0

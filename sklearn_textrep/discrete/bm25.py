@@ -1,0 +1,201 @@
+"""BM25."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, cast
+
+import numpy as np
+from numpy.typing import DTypeLike
+from sklearn.exceptions import NotFittedError
+
+from .._typing import Array, Documents, Matrix
+from .._validation import DTYPE, NONE, Rule, number
+from ..text.counting import Rows, Statistics
+from ..text.options import (
+    AccentOption,
+    AnalyzerOption,
+    Preprocessor,
+    TokenizerOption,
+)
+from ..text.stop_words import StopWords
+from .base import TermTransformer
+from .counts import TermFrequency
+from .matrix import stack_rows
+from .model import Encoder
+from .vocabulary import Selection, VocabularyOption
+
+
+@dataclass(frozen=True, eq=False)
+class BM25Weights(Encoder, kind="bm25_weights"):
+    k1: float
+    b: float
+    idf: Array
+    # None if there was no corpus to learn from.
+    average_length: float | None
+
+    def weigh(self, rows: Rows) -> Array:
+        if self.average_length is None:
+            raise NotFittedError("This BM25 has no statistics yet. Call fit first.")
+        relative_length = rows.lengths / (self.average_length or 1)
+        half_saturation = self.k1 * (1 - self.b + self.b * relative_length)
+        tf = rows.counts / (rows.counts + rows.for_entries(half_saturation))
+        weights: Array = self.idf.take(rows.columns) * tf
+        return weights.astype(self.dtype, copy=False)
+
+    @cached_property
+    def may_give_zeros(self) -> bool:
+        return not self.idf.all()
+
+
+class BM25(TermTransformer):
+    """Weigh terms by BM25, so that a query's score is the sum of its terms' weights.
+
+    A term that occurs tf times in a document of length dl, and in df of the N training
+    documents, whose mean length is avgdl, weighs as in Lucene::
+
+        ln(1 + (N - df + 0.5) / (df + 0.5)) * tf / (tf + k1 * (1 - b + b * dl / avgdl))
+
+    Parameters
+    ----------
+    k1 : float, default=1.5
+        How slowly repeats of a term stop counting. With 0 they do not count at all.
+    b : float, default=0.75
+        How much a document's length counts against it, from 0 to 1.
+    ngram_range : (int, int), default=(1, 1)
+        The shortest and the longest n-gram.
+    analyzer : {"word", "char", "char_wb", "char_nospace"} or callable, default="word"
+        Whether terms are made of words or of characters.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
+    token_pattern : str, default=None
+        A regular expression that matches a token.
+    lowercase : bool, default=True
+        Whether to lowercase.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Removes accents. ``"ascii"`` removes Chinese as well.
+    preprocessor : callable, default=None
+        Prepares each document, in place of `lowercase` and `strip_accents`.
+    stop_words : {"english", "chinese"}, collection of str or Path, default=None
+        Words to leave out.
+    min_df : int or float, default=1
+        Drops terms in fewer documents: a count, or a share if a float.
+    max_df : int or float, default=1.0
+        Drops terms in more documents: a count, or a share if a float.
+    max_features : int, default=None
+        Keeps only this many of the most frequent terms.
+    vocabulary : collection of str or mapping, default=None
+        The terms to use, in place of learning them.
+    vocabulary_order : {"sorted", "first_seen", "frequency"}, default="sorted"
+        The order of the columns.
+    tie_break : {"sklearn", "term"}, default="sklearn"
+        How ties at the `max_features` cut are settled.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    dtype : dtype, default=None
+        The type of the result. None is int64 for counts and float64 for weights.
+    sparse_output : bool, default=True
+        Whether the result is CSR or dense.
+    n_jobs : int, default=None
+        The number of threads. -1 is one for each core.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import BM25
+    >>> BM25().fit_transform(["good good soup", "soup"]).toarray().round(2)
+    array([[0.34, 0.06],
+           [0.  , 0.09]])
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TermTransformer._rules,
+        "k1": number(0),
+        "b": number(0, 1),
+        "dtype": NONE
+        | Rule(
+            "float32 or float64",
+            lambda value: DTYPE.accepts(value) and np.dtype(value) in ("f4", "f8"),
+        ),
+    }
+
+    def __init__(
+        self,
+        *,
+        k1: float = 1.5,
+        b: float = 0.75,
+        ngram_range: tuple[int, int] = (1, 1),
+        analyzer: AnalyzerOption = "word",
+        tokenizer: TokenizerOption = None,
+        token_pattern: str | None = None,
+        lowercase: bool = True,
+        strip_accents: AccentOption = None,
+        preprocessor: Preprocessor = None,
+        stop_words: StopWords | None = None,
+        min_df: float = 1,
+        max_df: float = 1.0,
+        max_features: int | None = None,
+        vocabulary: VocabularyOption = None,
+        vocabulary_order: str = "sorted",
+        tie_break: str = "sklearn",
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        dtype: DTypeLike | None = None,
+        sparse_output: bool = True,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.k1 = k1
+        self.b = b
+        self.ngram_range = ngram_range
+        self.analyzer = analyzer
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_features = max_features
+        self.vocabulary = vocabulary
+        self.vocabulary_order = vocabulary_order
+        self.tie_break = tie_break
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.dtype = dtype
+        self.sparse_output = sparse_output
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    @property
+    def idf_(self) -> Array:
+        """Each column's inverse document frequency."""
+        return cast(BM25Weights, self._fitted.encoder).idf
+
+    @property
+    def average_length_(self) -> float:
+        """The mean number of terms in a training document."""
+        return cast(BM25Weights, self._fitted.encoder).average_length or 0.0
+
+    def _count(self, X: Documents) -> Matrix:
+        """Give the term counts, which are what a query multiplies the weights by."""
+        model, counts = self._fitted, TermFrequency("float64", "count")
+        return stack_rows(self._blocks(model, X), model.n_columns, counts, 1)
+
+    def _selection(self) -> Selection:
+        return Selection.of(self, dtype=np.int64)
+
+    def _encoder(self, statistics: Statistics, given: Mapping[str, int]) -> Encoder:
+        n, df = statistics.n_documents, statistics.document_frequency
+        idf = np.log1p((n - df + 0.5) / (df + 0.5)) * (df > 0)
+        average_length = statistics.total_length / n if n else None
+        dtype = np.dtype(self.dtype).name
+        return BM25Weights(dtype, float(self.k1), float(self.b), idf, average_length)

@@ -1,0 +1,20 @@
+"""The three words of a language model that are not in the text, and their names."""
+
+import re
+
+MARKERS = ("<unk>", "<s>", "</s>")
+UNKNOWN, START, END, FIRST_WORD = range(4)
+
+_UNWRITABLE = r"[\s\x00\ud800-\udfff]"
+
+
+def name_of(word: str) -> str:
+    """Spell a word of the text so that it cannot be taken for a marker."""
+    if word in MARKERS or "<U+" in word:
+        return word.replace("<", "<U+003C>")
+    return word
+
+
+def arpa_name(name: str) -> str:
+    """Also spell out what a file of space-separated UTF-8 cannot hold."""
+    return re.sub(_UNWRITABLE, lambda match: f"<U+{ord(match[0]):04X}>", name) or "<U+>"

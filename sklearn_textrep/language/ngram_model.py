@@ -1,0 +1,297 @@
+"""The n-gram language model."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils import check_random_state
+
+from .._base import Estimator
+from .._kernels.ngram_tree import NGramTree
+from .._kernels.term_table import TermTable
+from .._resources import count_threads, map_in_threads
+from .._typing import Array, Documents, FilePath
+from .._validation import STRING, Rule, integer, number, one_of
+from ..text.analyzer import Batch, TokenStream
+from ..text.files import replacing
+from ..text.options import (
+    TEXT_RULES,
+    AccentOption,
+    Preprocessor,
+    TextOptions,
+    TokenizerOption,
+)
+from ..text.stop_words import StopWords
+from ..text.terms import Terms
+from . import smoothing
+from .backoff import BackoffModel
+from .markers import END, FIRST_WORD, START, UNKNOWN
+
+MAX_ORDER = 32
+
+
+class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
+    """The probability of each word, given the few before it.
+
+    Each document is one sentence, between the markers ``"<s>"`` and ``"</s>"``. Any
+    word that `fit` did not see is ``"<unk>"``. Logarithms are natural.
+
+    Parameters
+    ----------
+    order : int, default=3
+        The length of the n-grams: a word depends on the ``order - 1`` before it.
+    smoothing : {"kneser_ney", "additive", "none"}, default="kneser_ney"
+        Interpolated modified Kneser-Ney, adding `alpha` to every count, or plain
+        relative frequencies.
+    alpha : float, default=1.0
+        What ``"additive"`` adds.
+    analyzer : {"word", "char", "char_nospace"}, default="word"
+        Whether the model is over words or characters.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
+    token_pattern : str, default=None
+        A regular expression that matches a token.
+    lowercase : bool, default=True
+        Whether to lowercase.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Removes accents. ``"ascii"`` removes Chinese as well.
+    preprocessor : callable, default=None
+        Prepares each document, in place of `lowercase` and `strip_accents`.
+    stop_words : {"english", "chinese"}, collection of str or Path, default=None
+        Words to leave out.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    n_jobs : int, default=None
+        The number of threads. -1 is one for each core.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import NGramLanguageModel
+    >>> model = NGramLanguageModel(order=2, smoothing="none")
+    >>> model = model.fit(["我 想 吃 面", "我 想 吃 饭", "我 想 睡觉", "你 想 吃 面"])
+    >>> model.probability("吃", "我 想")
+    0.75
+    >>> [word for word, _ in model.predict_next("吃")]
+    ['面', '饭']
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TEXT_RULES,
+        "order": integer(1, MAX_ORDER),
+        "smoothing": one_of("kneser_ney", "additive", "none"),
+        "alpha": number(1e-12, 1e12),
+        "analyzer": one_of("word", "char", "char_nospace"),
+    }
+
+    def __init__(
+        self,
+        order: int = 3,
+        smoothing: str = "kneser_ney",
+        *,
+        alpha: float = 1.0,
+        analyzer: str = "word",
+        tokenizer: TokenizerOption = None,
+        token_pattern: str | None = None,
+        lowercase: bool = True,
+        strip_accents: AccentOption = None,
+        preprocessor: Preprocessor = None,
+        stop_words: StopWords | None = None,
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.order = order
+        self.smoothing = smoothing
+        self.alpha = alpha
+        self.analyzer = analyzer
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.stop_words = stop_words
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Count the n-grams of the documents `X`, and smooth them."""
+        self._model = self._fit(X)
+        return self
+
+    def fit_transform(self, X: Documents, y: object = None) -> Array:  # type: ignore[override]
+        """Fit on the documents `X` and transform them, reading them once."""
+        streams: list[TokenStream] = []
+        model = self._fit(X, streams)
+        means = [model.score(stream) / (stream.lengths + 1) for stream in streams]
+        self._model = model
+        return np.concatenate(means)[:, None]
+
+    def transform(self, X: Documents) -> Array:
+        """Give each document's mean log-probability of a token, as one column."""
+        logs, n_tokens = self._score(X)
+        means: Array = logs / n_tokens
+        return means[:, None]
+
+    def score_samples(self, X: Documents) -> Array:
+        """Give the log-probability of each document, its end included."""
+        return self._score(X)[0]
+
+    def score(self, X: Documents, y: object = None) -> float:
+        """Give the mean log-probability of a token in `X`. Higher is better."""
+        logs, n_tokens = self._score(X)
+        if not len(logs):
+            raise ValueError("There are no documents to score.")
+        return float(logs.sum() / n_tokens.sum())
+
+    def perplexity(self, X: Documents) -> float:
+        """Give the perplexity of `X`, unknown words and sentence ends included."""
+        return float(np.exp(-self.score(X)))
+
+    def probability(self, word: str, context: Any = None) -> float:
+        """Give the probability that `word` comes next.
+
+        Parameters
+        ----------
+        word : str
+            One token, or a marker.
+        context : str or list of str, default=None
+            The sentence so far, as text or as tokens.
+        """
+        STRING.check("word", word)
+        model = self._fitted
+        ids = model.ids_of([word])
+        if len(ids) != 1:
+            raise ValueError(
+                f"word={word!r} must be one token of the model, and is not."
+            )
+        return float(model.next_word_probabilities(model.ids_of(context))[ids[0]])
+
+    def predict_next(self, context: Any = None, k: int = 10) -> list[tuple[str, float]]:
+        """Give the `k` likeliest words after `context`, with their probabilities.
+
+        ``"</s>"`` is the end of the sentence. Ties go by word, markers last.
+        """
+        integer(1).check("k", k)
+        model = self._fitted
+        probabilities = model.next_word_probabilities(model.ids_of(context))
+        k = min(k, len(probabilities))
+        least = np.partition(probabilities, -k)[-k]
+        ids = np.flatnonzero((probabilities >= least) & (probabilities > 0)).tolist()
+        ids.sort(key=lambda i: (-probabilities[i], i < FIRST_WORD, model.names[i]))
+        return [(model.names[i], float(probabilities[i])) for i in ids[:k]]
+
+    def sample(
+        self,
+        n_samples: int = 1,
+        *,
+        context: Any = None,
+        max_length: int = 100,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> list[list[str]]:
+        """Draw sentences as lists of tokens. ``"<unk>"`` is never drawn.
+
+        Parameters
+        ----------
+        n_samples : int, default=1
+            The number of sentences.
+        context : str or list of str, default=None
+            A beginning to go on from. It is not part of the result.
+        max_length : int, default=100
+            The most tokens to draw for one sentence.
+        random_state : int or RandomState, default=None
+            The same seed gives the same sentences.
+        """
+        integer(0).check("n_samples", n_samples)
+        integer(1).check("max_length", max_length)
+        model, generator = self._fitted, check_random_state(random_state)
+        beginning = model.ids_of(context)
+        sentences = []
+        for _ in range(n_samples):
+            history = list(beginning)
+            while len(history) - len(beginning) < max_length:
+                probabilities = model.next_word_probabilities(history)
+                probabilities[UNKNOWN] = 0
+                bounds = np.cumsum(probabilities)
+                drawn = generator.random_sample() * bounds[-1]
+                word = int(np.searchsorted(bounds, drawn, side="right"))
+                if word == END:
+                    break
+                history.append(word)
+            words = np.array(history[len(beginning) :], int) - FIRST_WORD
+            sentences.append(model.terms.names[words].tolist())
+        return sentences
+
+    def to_arpa(self, path: FilePath) -> None:
+        """Write the model in the ARPA format, gzipped if `path` ends in ``.gz``."""
+        model = self._fitted
+        with replacing(path) as file:
+            for text in model.arpa_text():
+                file.write(text.encode())
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Name the one column of `transform`."""
+        return np.array(["mean_log_probability"], dtype=object)
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        """An id for each word that can come next, ``"<unk>"`` and ``"</s>"`` too."""
+        return self._fitted.vocabulary
+
+    def _fit(self, X: Documents, kept: list[TokenStream] | None = None) -> BackoffModel:
+        self._check_parameters()
+        analyzer = TextOptions.of(self).resolve_for_fit()
+        table, tree = TermTable(), NGramTree(self.order)
+        for batch in analyzer.batches(X, self.verbose):
+            stream = analyzer.scan(batch, table, grow=True)
+            tree.count(*stream)
+            if kept is not None:
+                kept.append(stream)
+        if not len(table):
+            raise ValueError("There is nothing to model: the documents have no tokens.")
+        ngrams = smoothing.NGrams(*tree.counted())
+        del tree
+        n_words = len(table) + 2  # With the end and the unknown word.
+        if self.smoothing == "kneser_ney":
+            probability, backoff = smoothing.kneser_ney(ngrams, n_words)
+        elif self.smoothing == "additive":
+            probability, backoff = smoothing.additive(ngrams, n_words, self.alpha)
+        else:
+            probability, backoff = smoothing.relative_frequency(ngrams)
+        probability[1 + START] = smoothing.ALMOST_ZERO  # It is never predicted.
+        backoff[0] = 1  # Every word has an n-gram of its own.
+        return BackoffModel(
+            analyzer,
+            Terms.from_table(table),
+            int(self.order),
+            ngrams.context,
+            ngrams.word,
+            np.log(np.minimum(probability, 1, out=probability), out=probability),
+            np.log(backoff, out=backoff),
+        )
+
+    def _score(self, X: Documents) -> tuple[Array, Array]:
+        """Give each document's log-probability and its number of tokens."""
+        model = self._fitted
+
+        def score(batch: Batch) -> tuple[Array, Array]:
+            stream = model.analyzer.scan(batch, model.terms.table, grow=False)
+            return model.score(stream), stream.lengths + 1
+
+        batches = model.analyzer.batches(X, self.verbose)
+        results = map_in_threads(score, batches, count_threads(self.n_jobs))
+        logs, n_tokens = zip((np.empty(0), np.empty(0)), *results, strict=True)
+        return np.concatenate(logs), np.concatenate(n_tokens)

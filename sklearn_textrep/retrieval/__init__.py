@@ -1,0 +1,1 @@
+"""Keywords and similarity search."""

@@ -1,0 +1,160 @@
+"""The documents' vectors, arranged to find the best dot products with a query."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from .._kernels.sparse_rows import normalize_rows
+from .._kernels.top_k import InvertedIndex, best_of_rows
+from .._records import Record
+from .._resources import map_in_threads
+from .._typing import Array, Ids, Matrix, Offsets
+
+Hits: TypeAlias = list[tuple[int, float]]
+Found: TypeAlias = tuple[Ids, Array, Offsets]
+
+# Queries go in blocks, so that no matrix of all queries by all documents is made.
+_QUERIES_AT_ONCE = 512
+_SCORES_AT_ONCE = 1 << 23
+
+
+def as_vectors(matrix: Matrix, unit_length: bool) -> Matrix:
+    """Copy a transformer's output as CSR or an array of float64."""
+    if sparse.issparse(matrix):
+        matrix = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+        values, offsets = matrix.data, matrix.indptr.astype(np.int64)
+    else:
+        matrix = np.array(matrix, np.float64, order="C")
+        values, offsets = matrix.ravel(), np.arange(len(matrix) + 1) * matrix.shape[1]
+    if not np.isfinite(values).all():
+        raise ValueError("The vectorizer gave NaN or infinity, which cannot be ranked.")
+    if unit_length:
+        normalize_rows(values, offsets, True)
+    return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors(Record):
+    @staticmethod
+    def of(matrix: Matrix) -> "Vectors":
+        if not sparse.issparse(matrix):
+            return DenseVectors(matrix)
+        by_term = matrix.tocsc()
+        documents, offsets = by_term.indices, by_term.indptr.astype(np.int64)
+        return SparseVectors(
+            by_term.data,
+            documents.astype(np.int32, copy=False),
+            offsets,
+            matrix.shape[0],
+        )
+
+    def matrix(self) -> Matrix:
+        """Give a row for each document."""
+        raise NotImplementedError
+
+    def search(
+        self, queries: Matrix, k: int, n_threads: int, are_documents: bool = False
+    ) -> list[Hits]:
+        """Give each query's best. If they `are_documents`, query i skips document i."""
+        size, n_queries = self._block_size(), queries.shape[0]
+
+        def search_block(start: int) -> Found:
+            block = queries if n_queries <= size else queries[start : start + size]
+            return self._search_block(block, k, start if are_documents else -1)
+
+        blocks = map_in_threads(search_block, range(0, n_queries, size), n_threads)
+        return [hits for block in blocks for hits in _as_hits(*block)]
+
+    def _block_size(self) -> int:
+        return int(
+            np.clip(_SCORES_AT_ONCE // self.matrix().shape[0], 1, _QUERIES_AT_ONCE)
+        )
+
+    def _search_block(self, queries: Matrix, k: int, first_excluded: int) -> Found:
+        scores = self._scores(queries)
+        if first_excluded >= 0:
+            rows = np.arange(len(scores))
+            scores[rows, first_excluded + rows] = np.nan
+        # BLAS rounds equal documents differently, which would hide that they tie.
+        return best_of_rows(scores.round(12, out=scores), k)
+
+    def _scores(self, queries: Matrix) -> Array:
+        """Give every score, with NaN where there is no hit."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class DenseVectors(Vectors, kind="dense_vectors"):
+    rows: Array
+
+    def matrix(self) -> Matrix:
+        return self.rows
+
+    def _scores(self, queries: Matrix) -> Array:
+        queries = queries.toarray() if sparse.issparse(queries) else queries
+        scores: Array = queries @ self.rows.T
+        scores[~queries.any(axis=1)] = np.nan
+        scores[:, self._empty_documents] = np.nan
+        return scores
+
+    @cached_property
+    def _empty_documents(self) -> Array:
+        return np.flatnonzero(~self.rows.any(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class SparseVectors(Vectors, kind="sparse_vectors"):
+    # By term, as in CSC.
+    weights: Array
+    documents: Ids
+    offsets: Offsets
+    n_documents: int
+
+    def matrix(self) -> Matrix:
+        return self._by_term
+
+    def _block_size(self) -> int:
+        return _QUERIES_AT_ONCE if self._index else super()._block_size()
+
+    def _search_block(self, queries: Matrix, k: int, first_excluded: int) -> Found:
+        queries = queries if sparse.issparse(queries) else sparse.csr_array(queries)
+        if self._index is None or queries.data.min(initial=0) < 0:
+            return super()._search_block(queries, k, first_excluded)
+        terms, offsets = (
+            queries.indices.astype(np.int32),
+            queries.indptr.astype(np.int64),
+        )
+        return self._index.search(queries.data, terms, offsets, k, first_excluded)
+
+    def _scores(self, queries: Matrix) -> Array:
+        scores: Array = (queries @ self._by_term.T).toarray(order="C")
+        scores[scores == 0] = np.nan
+        return scores
+
+    @cached_property
+    def _index(self) -> InvertedIndex | None:
+        """The fast way, whose bounds hold only for positive weights."""
+        if self.weights.min(initial=1) < 0:
+            return None
+        return InvertedIndex(
+            self.weights, self.documents, self.offsets, self.n_documents
+        )
+
+    @cached_property
+    def _by_term(self) -> Matrix:
+        shape = self.n_documents, len(self.offsets) - 1
+        matrix = sparse.csc_array((self.weights, self.documents, self.offsets), shape)
+        matrix.check_format()
+        return matrix
+
+
+def _as_hits(documents: Ids, scores: Array, offsets: Offsets) -> Iterator[Hits]:
+    hits = list(zip(documents.tolist(), scores.tolist(), strict=True))
+    return (hits[start:end] for start, end in pairwise(offsets.tolist()))
