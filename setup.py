@@ -8,7 +8,13 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 KERNELS = Path("sklearn_textrep/_kernels")
-FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-std=c++14"]
+FLAGS = ["-O3", "-g0", "-std=c++14", "-fno-math-errno"]
+LINKER_FLAGS = []
+if sys.platform == "win32":
+    FLAGS = ["/O2"]
+elif os.environ.get("TEXTREP_SANITIZE"):  # For .ci/sanitize.
+    LINKER_FLAGS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+    FLAGS += [*LINKER_FLAGS, "-O1", "-g1", "-fno-wrapv"]
 
 extensions = [
     Extension(
@@ -18,6 +24,7 @@ extensions = [
         include_dirs=[KERNELS.as_posix()],
         depends=[header.as_posix() for header in KERNELS.glob("*.h")],
         extra_compile_args=FLAGS,
+        extra_link_args=LINKER_FLAGS,
     )
     for source in sorted(KERNELS.glob("*.pyx"))
 ]

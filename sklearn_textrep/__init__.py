@@ -1,8 +1,10 @@
 """Text representations for Chinese and English, as scikit-learn transformers.
 
-The names here are the public API. The subpackages are private.
+The names here and in `sklearn_textrep.dask` are the public API. The rest is private.
 """
 
+from .contextual.bert import BertEncoder
+from .contextual.elmo import ElmoEncoder
 from .discrete.bag_of_words import BagOfWords
 from .discrete.bm25 import BM25
 from .discrete.convert import from_sklearn
@@ -10,6 +12,11 @@ from .discrete.ngrams import NGramVectorizer
 from .discrete.one_hot import OneHot
 from .discrete.sequence import SequenceIndexer
 from .discrete.tfidf import SmoothedTfidf
+from .embeddings.cooccurrence import Cooccurrence
+from .embeddings.glove import GloVe
+from .embeddings.pretrained import PretrainedVectors
+from .embeddings.word2vec import Word2Vec
+from .embeddings.word_vectors import WordVectors
 from .language.ngram_model import NGramLanguageModel
 from .retrieval.keywords import KeywordExtractor
 from .retrieval.search import SearchIndex
@@ -20,13 +27,20 @@ __version__ = "0.1.0"
 __all__ = [
     "BM25",
     "BagOfWords",
+    "BertEncoder",
+    "Cooccurrence",
+    "ElmoEncoder",
+    "GloVe",
     "KeywordExtractor",
     "NGramLanguageModel",
     "NGramVectorizer",
     "OneHot",
+    "PretrainedVectors",
     "SearchIndex",
     "SequenceIndexer",
     "SmoothedTfidf",
     "Tokenizer",
+    "Word2Vec",
+    "WordVectors",
     "from_sklearn",
 ]

@@ -99,6 +99,11 @@ N_JOBS = NONE | Rule(
     "an integer other than 0",
     lambda value: isinstance(value, Integral) and value != 0,
 )
+RANDOM_STATE = (
+    NONE
+    | integer(0, 2**32 - 1)
+    | Rule("a RandomState", lambda value: isinstance(value, np.random.RandomState))
+)
 VERBOSE = BOOLEAN | integer(0)
 
 

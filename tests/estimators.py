@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from support import dense
+from tiny_models import write_bert, write_elmo
 
 import sklearn_textrep as textrep
 
@@ -23,6 +24,14 @@ def with_word_lists(folder):
     }
 
 
+def with_vector_file(folder):
+    if not (folder / "vectors.txt").exists():
+        VECTORS.save(folder / "vectors.txt")
+    return {"vectors": folder / "vectors.txt"}
+
+
+TRAINING = {"n_components": 6, "min_count": 1, "random_state": 0}
+VECTORS = textrep.WordVectors(["面条", "good", "bad"], [[1, 2], [3, -1], [-3, 0.5]])
 CASES = {
     "tokenizer": Case(textrep.Tokenizer, lambda _: {"user_words": ["面条很香"]}),
     "one_hot": Case(textrep.OneHot),
@@ -37,6 +46,15 @@ CASES = {
     "search": Case(textrep.SearchIndex),
     "keywords": Case(textrep.KeywordExtractor, lambda _: {"ngram_range": (1, 2)}),
     "language_model": Case(textrep.NGramLanguageModel),
+    "word2vec": Case(textrep.Word2Vec, lambda _: TRAINING | {"pooling": "idf"}),
+    "glove": Case(textrep.GloVe, lambda _: TRAINING | {"pooling": "max"}),
+    "cooccurrence": Case(textrep.Cooccurrence),
+    "pretrained": Case(
+        textrep.PretrainedVectors, lambda _: {"vectors": VECTORS, "pooling": "idf"}
+    ),
+    "pretrained_file": Case(textrep.PretrainedVectors, with_vector_file),
+    "bert": Case(textrep.BertEncoder, write_bert),
+    "elmo": Case(textrep.ElmoEncoder, write_elmo),
 }
 
 
@@ -46,6 +64,8 @@ def build(name, folder):
 
 def outcome(estimator, documents):
     """Give what a fitted estimator makes of documents, as plain lists."""
+    if isinstance(estimator, textrep.Cooccurrence):
+        return dense(estimator.matrix_).tolist()
     names = ("transform", "search_many", "extract")
     result = next(getattr(estimator, n) for n in names if hasattr(estimator, n))(
         documents

@@ -97,7 +97,7 @@ def test_each_input_form(estimator):
     for name, form in FORMS.items():
         assert outcome(estimator.fit(form(WITH_GAP)), form(WITH_GAP)) == expected, name
     with pytest.raises(ValueError, match="collection of documents"):
-        outcome(estimator, "one string")
+        outcome(estimator.fit("one string"), "one string")
 
 
 def test_a_failed_fit_changes_nothing(estimator):

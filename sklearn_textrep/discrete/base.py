@@ -16,19 +16,22 @@ from .._resources import Result, count_threads, map_in_threads
 from .._typing import Array, Documents, Ids, Matrix
 from .._validation import BOOLEAN, DTYPE, InvalidInputError, Rule
 from ..text.analyzer import Analyzer, TokenStream
-from ..text.counting import CountedCorpus, Rows, Statistics, TermCounter, count_corpus
+from ..text.counting import CountedCorpus, Rows, Statistics, TermCounter
 from ..text.options import TEXT_RULES
 from ..text.steps import AnalysisSteps
 from ..text.terms import Terms
 from .matrix import Block, check_output_format, stack_rows, to_dense
 from .model import Encoder, TermModel
+from .running import Plan, RunningCount
 from .vocabulary import VOCABULARY_RULES, Selection, columns_of, read_vocabulary
 
 # Above this, vocabulary_ is built only if the user asks for it.
-_LARGE_VOCABULARY = 50_000
+LARGE_VOCABULARY = 50_000
 
 
-class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
+class TermTransformer(
+    AnalysisSteps, TransformerMixin, Estimator[TermModel | RunningCount]
+):
     """Counts a corpus, chooses a vocabulary, and leaves the values to an Encoder."""
 
     _rules: ClassVar[Mapping[str, Rule]] = {
@@ -52,10 +55,7 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
         """Fit on the documents `X` and give their rows, reading them once."""
         check_output_format(self)
         model, corpus, column_of = self._fit(X, self._block_type())
-        columns = {
-            thread: column_of if ids is None else column_of.take(ids)
-            for thread, ids in corpus.term_ids.items()
-        }
+        columns = corpus.by_thread(column_of)
         counted = corpus.blocks[::-1]
         del corpus
 
@@ -73,6 +73,18 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
         result = self._assemble(model, blocks)
         self._model = model
         return result
+
+    def partial_fit(self, X: Documents, y: object = None) -> Self:
+        """Count one more batch. The result equals one `fit` on all the batches.
+
+        Terms are pruned and ordered when a result is next asked for, so their columns
+        can move between calls.
+        """
+        self._check_parameters()
+        running = self._running_count()
+        running.add(self._count_corpus(running.plan, X).statistics)
+        self._model = running
+        return self
 
     def transform(self, X: Documents) -> Matrix:
         """Give one row for each document in `X`."""
@@ -103,8 +115,8 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
     def vocabulary_(self, vocabulary: Mapping[str, int]) -> None:
         self._check_parameters()
         model = self._model_without_corpus(self._terms_by_column(vocabulary))
-        if self._model is not None and len(self._model.terms) == len(model.terms):
-            model = replace(model, encoder=self._model.encoder)  # Keeps the IDF.
+        if self._model is not None and len(self._fitted.terms) == len(model.terms):
+            model = replace(model, encoder=self._fitted.encoder)  # Keeps the IDF.
         self._model = replace(model, is_fixed=self.vocabulary is not None)
 
     @property
@@ -133,30 +145,55 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
             _warn_of_upper_case(given)
         return analyzer
 
+    def _plan(self) -> Plan:
+        self._check_parameters()
+        given = self._given_vocabulary()
+        return self._plan_for(self._analyzer_for(given), given)
+
+    def _plan_for(self, analyzer: Analyzer, given: Mapping[str, int]) -> Plan:
+        first_seen = vars(self).get("vocabulary_order") == "first_seen"
+        is_fixed = self.vocabulary is not None
+        return Plan(analyzer, tuple(given.items()), is_fixed, first_seen)
+
+    def _in_use(self, plan: Plan) -> Plan:
+        analyzer = self._with_overrides(plan.analyzer)
+        return plan if analyzer is plan.analyzer else replace(plan, analyzer=analyzer)
+
+    def _count_corpus(
+        self, plan: Plan, X: Documents, keep: type[Rows | TokenStream] | None = None
+    ) -> CountedCorpus:
+        return self._in_use(plan).count(
+            X, keep, count_threads(self.n_jobs), self.verbose
+        )
+
     def _fit(
         self, X: Documents, keep: type[Rows | TokenStream] | None
     ) -> tuple[TermModel, CountedCorpus, Ids]:
-        self._check_parameters()
-        given = self._given_vocabulary()
-        analyzer = self._analyzer_for(given)
-        in_use = self._with_overrides(analyzer)
-        corpus = count_corpus(
-            in_use,
-            in_use.batches(X, self.verbose),
-            given=Terms.from_strings(given),
-            is_fixed=self.vocabulary is not None,
-            keep=keep,
-            n_threads=count_threads(self.n_jobs),
-            first_seen=vars(self).get("vocabulary_order") == "first_seen",
-        )
-        model, column_of = self._learn(analyzer, corpus.statistics, given)
+        plan = self._plan()
+        corpus = self._count_corpus(plan, X, keep)
+        model, column_of = self._learn(plan, corpus.statistics)
         return model, corpus, column_of
 
-    def _learn(
-        self, analyzer: Analyzer, counted: Statistics, given: Mapping[str, int]
-    ) -> tuple[TermModel, Ids]:
+    def _running_count(self) -> RunningCount:
+        model = self._model
+        if isinstance(model, RunningCount):
+            return model
+        if model is None or (model.is_fixed and not model.statistics.n_documents):
+            plan = self._plan()
+            return RunningCount(plan, plan.counter().statistics())
+        if not model.is_complete:
+            raise ValueError(
+                "partial_fit cannot go on from this fit, as the counts that it needs "
+                "are gone: min_df, max_df or max_features dropped terms, or the "
+                "vocabulary or IDF was set from outside. Start from a clone, and use "
+                "partial_fit for every batch."
+            )
+        given = self.vocabulary_ if model.is_fixed else self._given_vocabulary()
+        return RunningCount(self._plan_for(model.analyzer, given), model.statistics)
+
+    def _learn(self, plan: Plan, counted: Statistics) -> tuple[TermModel, Ids]:
         """Give the model for a corpus, and the column of each term counted."""
-        is_fixed = self.vocabulary is not None
+        analyzer, is_fixed = plan.analyzer, plan.is_fixed
         if is_fixed:
             ids, kept = np.arange(len(counted.terms), dtype=np.int32), counted
         elif not counted.n_documents:
@@ -168,9 +205,16 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
             ids = self._selection().choose(counted, analyzer)
             kept = counted.take(ids)
         is_complete = len(ids) == len(counted.terms)
-        encoder = self._encoder(kept, given)
+        encoder = self._encoder(kept, dict(plan.given))
         model = TermModel(analyzer, kept, encoder, is_fixed, is_complete)
         return model, columns_of(ids, len(counted.terms))
+
+    @property
+    def _fitted(self) -> TermModel:
+        model = super()._fitted
+        if isinstance(model, RunningCount):
+            return model.finished(lambda plan, counted: self._learn(plan, counted)[0])
+        return model
 
     def _usable_model(self) -> TermModel:
         """Give the model. As in scikit-learn, a given vocabulary needs no fit."""
@@ -230,12 +274,10 @@ class TermTransformer(AnalysisSteps, TransformerMixin, Estimator[TermModel]):
                 )
         return mapping
 
-    def __dir__(self) -> list[str]:
-        # The HTML repr reads every attribute listed here, and would build the dict.
-        model = self._model
-        is_large = model is not None and len(model.terms) > _LARGE_VOCABULARY
-        hidden = {"vocabulary_"} if is_large else set()
-        return [n for n in object.__dir__(self) if n not in hidden and hasattr(self, n)]
+    def _is_ready(self, attribute: str) -> bool:
+        if not isinstance(self._model, TermModel):
+            return False
+        return attribute != "vocabulary_" or len(self._model.terms) <= LARGE_VOCABULARY
 
 
 def split_rows(values: Array, offsets: Array) -> list[Array]:

@@ -23,6 +23,7 @@ from .._validation import (
 )
 from ..text.analyzer import Analyzer, TokenStream
 from ..text.counting import Rows, Statistics
+from ..text.documents import check_paired
 from ..text.options import AccentOption, Preprocessor, TokenizerOption
 from ..text.positions import MAX_LENGTH, concatenate, offsets_of
 from ..text.stop_words import StopWords
@@ -201,12 +202,7 @@ class SequenceIndexer(TermTransformer):
         segments = [self._stream(model, X)]
         if pairs is not None:
             segments.append(self._stream(model, pairs))
-            n_first, n_second = (len(segment.lengths) for segment in segments)
-            if n_first != n_second:
-                raise ValueError(
-                    f"X has {n_first:,} documents and pairs has {n_second:,}. Each "
-                    "document needs one pair."
-                )
+            check_paired(*(len(segment.lengths) for segment in segments))
         return _layout(model).model_inputs(segments)
 
     def inverse_transform(self, X: Matrix) -> list[Array]:

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import ClassVar, Self, TypeAlias
 
 import numpy as np
-from sklearn.utils import Tags
 
 from .._base import Estimator
 from .._kernels.term_table import TermTable
@@ -253,10 +251,7 @@ class KeywordExtractor(Estimator[KeywordModel]):
 
     def extract(self, X: Documents) -> list[Keywords]:
         """Give each document's (term, weight) pairs, heaviest first, ties by term."""
-        model = self._model
-        if model is None:
-            # With no corpus to wait for, today's parameters count.
-            model = (copy(self).fit() if self.idf == "jieba" else self)._fitted
+        model = self._fitted
         self._rules["top_k"].check("top_k", self.top_k)
         batches = map_in_threads(
             lambda batch: model.extract(batch, self.top_k),
@@ -281,7 +276,5 @@ class KeywordExtractor(Estimator[KeywordModel]):
         )
         return IdfTable(counted.terms, idf)
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = self.idf != "jieba"
-        return tags
+    def _needs_fit(self) -> bool:
+        return self.idf != "jieba"

@@ -166,6 +166,9 @@ class SearchIndex(Estimator[Collection]):
         k, n_threads = min(k, len(model.documents)), count_threads(self.n_jobs)
         return model.vectors.search(queries, k, n_threads, are_documents)
 
+    def _is_ready(self, attribute: str) -> bool:
+        return self._model is not None and not self._model.pending
+
     def _current(self) -> Collection:
         model = self._fitted
         if model.pending:

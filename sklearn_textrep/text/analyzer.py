@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_u
 
 from .._kernels.scanner import Scanner
 from .._kernels.term_table import TermTable
+from .._progress import with_progress
 from .._records import Record
 from .._typing import Counts, Documents, Ids, Offsets
 from .cutter import Cutter
@@ -70,7 +71,12 @@ class Analyzer(Record, kind="analyzer"):
     def batches(self, X: Documents, verbose: bool = False) -> Iterator[Batch]:
         """Read `X` once. Users' callables run here, in order, on the calling thread."""
         batches = self._batches(iterate_documents(X, self._takes_any_type))
-        return _with_progress(batches, length_hint(X)) if verbose else batches
+        if not verbose:
+            return batches
+        total = length_hint(X) or None
+        return with_progress(
+            batches, True, total, "documents", lambda b: len(b.documents)
+        )
 
     def scan(self, batch: Batch, table: TermTable, grow: bool) -> TokenStream:
         """Give a batch's terms as ids in `table`. The work runs without the GIL."""
@@ -210,12 +216,3 @@ class Analyzer(Record, kind="analyzer"):
         return Scanner(
             method, cutter, self._lowercases_in_kernel, stop_words, self.ngram_range
         )
-
-
-def _with_progress(batches: Iterator[Batch], total: int) -> Iterator[Batch]:
-    from tqdm import tqdm  # Here, as few calls need it and it is slow to import.
-
-    with tqdm(total=total or None, unit=" documents") as progress:
-        for batch in batches:
-            yield batch
-            progress.update(len(batch.documents))

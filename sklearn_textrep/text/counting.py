@@ -119,6 +119,13 @@ class CountedCorpus(NamedTuple):
     # None if that is its own number.
     term_ids: dict[int, Ids | None]
 
+    def by_thread(self, values: Ids) -> dict[int, Ids]:
+        """Arrange a value of each term by each thread's own numbers."""
+        return {
+            thread: values if ids is None else values.take(ids)
+            for thread, ids in self.term_ids.items()
+        }
+
 
 def count_corpus(
     analyzer: Analyzer,

@@ -174,3 +174,11 @@ def warn_of_wrapped_sentences(documents: Sequence[Any]) -> None:
             "themselves, as in df['text'] or [row[0] for row in X].",
             stacklevel=2,
         )
+
+
+def check_paired(n_documents: int, n_pairs: int) -> None:
+    if n_documents != n_pairs:
+        raise ValueError(
+            f"X has {n_documents:,} documents and pairs has {n_pairs:,}. Each document "
+            "needs one pair."
+        )

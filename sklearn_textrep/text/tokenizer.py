@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils import Tags
 
 from .._base import Estimator, output_container
 from .._typing import Array, Documents, FilePath
@@ -134,10 +133,5 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
             vars(self).pop("_model", None)
         super().__setattr__(name, value)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
-
-    def __sklearn_tags__(self) -> Tags:
-        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
-        tags.requires_fit = False
-        return tags
+    def _needs_fit(self) -> bool:
+        return False

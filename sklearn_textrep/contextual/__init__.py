@@ -1,0 +1,1 @@
+"""Vectors that depend on a word's context."""

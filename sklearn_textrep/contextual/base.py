@@ -1,0 +1,80 @@
+"""What BERT and ELMo share: a pretrained network, and nothing to learn."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Self, TypeVar
+
+import numpy as np
+from sklearn.base import TransformerMixin
+
+from .._base import Estimator, Model, numbered_names
+from .._typing import Array, Documents
+
+Item = TypeVar("Item", bound=Hashable)
+
+
+class ContextualEncoder(TransformerMixin, Estimator[Model]):
+    def fit(self, X: Documents | None = None, y: object = None) -> Self:
+        """Check the parameters and load the network. `X` is not read."""
+        self._check_parameters()
+        self._model = self._load()
+        return self
+
+    def fit_transform(self, X: Documents, y: object = None) -> Array:  # type: ignore[override]
+        """Load the network, and give a float32 row for each document."""
+        self._check_parameters()
+        model = self._load()
+        rows = self._encode(model, X)
+        self._model = model
+        return rows
+
+    def transform(self, X: Documents) -> Array:
+        """Give a float32 row for each document. An empty document's is zero."""
+        return self._encode(self._checked_model(), X)
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Name the columns after the class, as in ``"bertencoder0"``."""
+        return numbered_names(self, self._width(self._fitted))
+
+    def _checked_model(self) -> Model:
+        self._check_parameters()  # Those that say how to run count at once.
+        return self._fitted
+
+    def _needs_fit(self) -> bool:
+        return False
+
+    def _load(self) -> Model:
+        raise NotImplementedError
+
+    def _encode(self, model: Model, X: Documents) -> Array:
+        raise NotImplementedError
+
+    def _width(self, model: Model) -> int:
+        raise NotImplementedError
+
+
+def distinct(items: Iterable[Item]) -> tuple[list[Item], Array]:
+    """Give the distinct items, and each item's place among them."""
+    places: dict[Item, int] = {}
+    inverse = np.fromiter((places.setdefault(item, len(places)) for item in items), int)
+    return list(places), inverse
+
+
+def batches_by_length(
+    lengths: Sequence[int], fits: Callable[[int, int, int], bool]
+) -> Iterator[list[int]]:
+    """Group the indices of the lengths above 0, longest first.
+
+    `fits(size, longest, length)` says whether a batch may have that size with one more.
+    """
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        if not lengths[index]:
+            break
+        if batch and not fits(len(batch) + 1, lengths[batch[0]], lengths[index]):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,337 @@
+"""BERT, and models like it, as a transformer."""
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from .._kernels.sparse_rows import normalize_rows
+from .._progress import with_progress
+from .._records import Record
+from .._typing import Array, Documents, FilePath
+from .._validation import BOOLEAN, NONE, PATH, STRING, Rule, integer, one_of
+from ..text.analyzer import Analyzer
+from ..text.documents import Reader, check_paired
+from ..text.options import TEXT_RULES
+from .base import ContextualEncoder, Item, batches_by_length, distinct
+from .bert_network import BertNetwork, load_network
+
+# On a CPU, larger batches leave the cache and run slower.
+_TOKENS_IN_A_CPU_BATCH = 2048
+# Sorting this many by length leaves almost no padding, and bounds the tokens held.
+_TEXTS_AT_ONCE = 8192
+
+
+class BertTokens(NamedTuple):
+    tokens: list[str]
+    # Where each token starts and ends in the text.
+    spans: list[tuple[int, int]]
+    vectors: Array
+
+
+class Window(NamedTuple):
+    """One input of the network, and the text that it is a part of."""
+
+    owner: int
+    ids: list[int]
+    segments: list[int] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class BertModel(Record, kind="bert_model"):
+    reader: Reader
+    name: str
+    revision: str | None
+    checksum: str
+    width: int
+    lowercase: bool
+    max_length: int
+    truncate: bool
+    layer: int
+    pooling: str
+    normalize: bool
+    precision: str
+
+    @cached_property
+    def network(self) -> BertNetwork:
+        network = load_network(self.name, self.revision)
+        if network.checksum != self.checksum:
+            raise ValueError(
+                f"The model {self.name!r} has changed since this estimator was fitted, "
+                "so its output would too. Put the earlier one back, or fit again, with "
+                "a revision to pin it."
+            )
+        return network
+
+    def read(self, X: Documents) -> Iterator[str]:
+        for batch in Analyzer("char", reader=self.reader).batches(X):
+            yield from map(str, batch.documents)
+
+    def tokenize(self, texts: list[str], **options: Any) -> Any:
+        return self.network.tokenize(
+            texts, lowercase=self.lowercase, add_special_tokens=False, **options
+        )
+
+    def windows(self, token_ids: list[list[int]]) -> list[Window]:
+        opening, closing = self.network.opening, self.network.closing
+        room, windows = self.max_length - len(opening) - len(closing), []
+        for owner, ids in enumerate(token_ids):
+            ids = ids[:room] if self.truncate else ids
+            # Of equal sizes, so that no scrap at the end is left without context.
+            n = -(-len(ids) // room)
+            for i in range(n):
+                part = ids[i * len(ids) // n : (i + 1) * len(ids) // n]
+                windows.append(Window(owner, opening + part + closing))
+        return windows
+
+    def pair_windows(self, pairs: list[tuple[str, str]]) -> list[Window]:
+        firsts, seconds = map(list, zip(*pairs, strict=True))
+        encoded = self.network.tokenize(
+            firsts,
+            seconds,
+            lowercase=self.lowercase,
+            truncation=True,
+            max_length=self.max_length,
+            return_special_tokens_mask=True,
+        )
+        rows = encoded["input_ids"]
+        if not self.truncate and max(map(len, rows)) == self.max_length:
+            warnings.warn(
+                f"A pair cannot be split into windows, so those over {self.max_length} "
+                "tokens were cut. Set long_text='truncate' to accept that.",
+                stacklevel=2,
+            )
+        segments = encoded.get("token_type_ids", [None] * len(rows))
+        return [
+            Window(owner, rows[owner], segments[owner])
+            for owner, is_added in enumerate(encoded["special_tokens_mask"])
+            if not all(is_added)
+        ]
+
+
+class BertEncoder(ContextualEncoder[BertModel]):
+    """Give each document a vector from a pretrained BERT. Needs the ``bert`` extra.
+
+    The model loads on first use, once in a process, and stays out of pickles.
+
+    Parameters
+    ----------
+    model : str or path, default="google-bert/bert-base-chinese"
+        The name of a model on huggingface.co, or a folder. Its own code is never run.
+    pooling : {"mean", "cls", "max"}, default="mean"
+        How the tokens' vectors become one. Mean and maximum include [CLS] and [SEP].
+    revision : str, default=None
+        A branch, tag or commit of the model.
+    layer : int, default=-1
+        The layer to read. 0 is the embeddings, and -1 the last.
+    normalize : bool, default=False
+        Whether each row is scaled to length 1.
+    max_length : int, default=None
+        The most tokens in one input, [CLS] and [SEP] included. None is the model's.
+    long_text : {"window", "truncate"}, default="window"
+        Whether a longer text is encoded in windows, which are pooled, or cut.
+    lowercase : bool or "auto", default="auto"
+        Whether to lowercase before the model's own tokenizer. ``"auto"`` does so only
+        if that would otherwise turn capitals into [UNK].
+    precision : {"float32", "bfloat16"}, default="float32"
+        The type that the network computes in. The result is always float32.
+    device : str, default="cpu"
+        Where the network runs, such as ``"cuda"``.
+    batch_size : int, default=32
+        The most inputs that are run at once.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TEXT_RULES,
+        "model": PATH._replace(allowed="a model's name or a folder"),
+        "pooling": one_of("mean", "cls", "max"),
+        "revision": NONE | STRING,
+        "layer": integer(-1000, 1000),
+        "normalize": BOOLEAN,
+        "max_length": NONE | integer(4),
+        "long_text": one_of("window", "truncate"),
+        "lowercase": one_of("auto") | BOOLEAN,
+        "precision": one_of("float32", "bfloat16"),
+        "device": Rule(
+            "a device, such as 'cpu' or 'cuda'",
+            lambda value: isinstance(value, str) or type(value).__name__ == "device",
+        ),
+        "batch_size": integer(1),
+    }
+
+    def __init__(
+        self,
+        model: FilePath = "google-bert/bert-base-chinese",
+        pooling: str = "mean",
+        *,
+        revision: str | None = None,
+        layer: int = -1,
+        normalize: bool = False,
+        max_length: int | None = None,
+        long_text: str = "window",
+        lowercase: bool | str = "auto",
+        precision: str = "float32",
+        device: str = "cpu",
+        batch_size: int = 32,
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        verbose: bool = False,
+    ) -> None:
+        self.model = model
+        self.pooling = pooling
+        self.revision = revision
+        self.layer = layer
+        self.normalize = normalize
+        self.max_length = max_length
+        self.long_text = long_text
+        self.lowercase = lowercase
+        self.precision = precision
+        self.device = device
+        self.batch_size = batch_size
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.verbose = verbose
+
+    def encode_pairs(self, X: Documents, pairs: Documents) -> Array:
+        """Give a row for each document read together with its pair.
+
+        The two are joined by [SEP] and marked by segment ids. If they are too long, the
+        longer is cut.
+        """
+        model = self._checked_model()
+        firsts, seconds = list(model.read(X)), list(model.read(pairs))
+        check_paired(len(firsts), len(seconds))
+        unique, inverse = distinct(zip(firsts, seconds, strict=True))
+        blocks = [
+            self._pool(model, model.pair_windows(block), len(block))
+            for block in _blocks(unique)
+        ]
+        return _stack(blocks, model.width).take(inverse, axis=0)
+
+    def encode_tokens(self, X: Documents) -> list[BertTokens]:
+        """Give the ``tokens`` of each document, with their ``spans`` and ``vectors``.
+
+        A span is a token's start and end in the text. [CLS] and [SEP] are left out.
+        """
+        model = self._checked_model()
+        texts, inverse = distinct(model.read(X))
+        results = [
+            item for block in _blocks(texts) for item in self._tokens(model, block)
+        ]
+        return [deepcopy(results[place]) for place in inverse]
+
+    def _tokens(self, model: BertModel, texts: list[str]) -> Iterator[BertTokens]:
+        encoded = model.tokenize(texts, return_offsets_mapping=True)
+        windows = model.windows(encoded["input_ids"])
+        states, network = dict(self._run(model, windows)), model.network
+        parts: list[list[Array]] = [[] for _ in texts]
+        for index, window in enumerate(windows):
+            end = len(window.ids) - len(network.closing)
+            parts[window.owner].append(states.pop(index)[len(network.opening) : end])
+        for owner, part in enumerate(parts):
+            vectors = _stack(part, model.width)
+            tokens = network.spell(encoded["input_ids"][owner][: len(vectors)])
+            spans = encoded["offset_mapping"][owner][: len(vectors)]
+            yield BertTokens(tokens, [(start, end) for start, end in spans], vectors)
+
+    def _load(self) -> BertModel:
+        name = os.fspath(self.model)
+        name = os.path.abspath(name) if os.path.isdir(name) else name
+        network = load_network(name, self.revision)
+        integer(-network.n_layers - 1, network.n_layers).check("layer", self.layer)
+        (NONE | integer(4, network.max_length)).check("max_length", self.max_length)
+        network.placed(str(self.device), self.precision)
+        return BertModel(
+            Reader(self.input, self.encoding, self.decode_error),
+            name,
+            self.revision,
+            network.checksum,
+            network.width,
+            network.lacks_capitals
+            if self.lowercase == "auto"
+            else bool(self.lowercase),
+            int(self.max_length or network.max_length),
+            self.long_text == "truncate",
+            int(self.layer),
+            self.pooling,
+            bool(self.normalize),
+            self.precision,
+        )
+
+    def _width(self, model: BertModel) -> int:
+        return model.width
+
+    def _encode(self, model: BertModel, X: Documents) -> Array:
+        texts, inverse = distinct(model.read(X))
+        blocks = [
+            self._pool(
+                model, model.windows(model.tokenize(block)["input_ids"]), len(block)
+            )
+            for block in _blocks(texts)
+        ]
+        return _stack(blocks, model.width).take(inverse, axis=0)
+
+    def _pool(self, model: BertModel, windows: list[Window], n_rows: int) -> Array:
+        rows, n_tokens = np.zeros((n_rows, model.width)), np.zeros((n_rows, 1))
+        for index, vectors in self._run(model, windows):
+            owner = windows[index].owner
+            if model.pooling == "max":
+                highest = vectors.max(axis=0)
+                is_first = not n_tokens[owner, 0]
+                rows[owner] = highest if is_first else np.maximum(rows[owner], highest)
+            elif model.pooling == "cls":
+                rows[owner] += vectors[0] * len(vectors)
+            else:
+                rows[owner] += vectors.sum(axis=0)
+            n_tokens[owner] += len(vectors)
+        if model.pooling != "max":
+            rows /= np.maximum(n_tokens, 1)
+        if model.normalize:
+            normalize_rows(rows.ravel(), np.arange(n_rows + 1) * model.width, True)
+        return rows.astype(np.float32)
+
+    def _run(
+        self, model: BertModel, windows: list[Window]
+    ) -> Iterator[tuple[int, Array]]:
+        """Give each window's index and vectors, in the order of their lengths."""
+        device = str(self.device)
+        # In bfloat16, padding would change the rounding enough to show.
+        least_share = 0.85 if model.precision == "float32" else 1
+
+        def fits(size: int, longest: int, length: int) -> bool:
+            is_small = device != "cpu" or size * longest <= _TOKENS_IN_A_CPU_BATCH
+            return (
+                size <= self.batch_size and is_small and length >= least_share * longest
+            )
+
+        batches = batches_by_length([len(window.ids) for window in windows], fits)
+        for batch in with_progress(batches, self.verbose, len(windows), "texts", len):
+            rows = [windows[index].ids for index in batch]
+            segments = [s for index in batch if (s := windows[index].segments)] or None
+            states = model.network.run(
+                rows, segments, model.layer, device, model.precision
+            )
+            yield from zip(batch, states, strict=True)
+
+
+def _blocks(items: list[Item]) -> Iterator[list[Item]]:
+    return (items[i : i + _TEXTS_AT_ONCE] for i in range(0, len(items), _TEXTS_AT_ONCE))
+
+
+def _stack(blocks: list[Array], width: int) -> Array:
+    return np.concatenate([np.empty((0, width), np.float32), *blocks])

@@ -1,0 +1,207 @@
+"""ELMo as a transformer."""
+
+import math
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from .._progress import with_progress
+from .._records import Record
+from .._resources import check_memory
+from .._typing import Array, Documents, FilePath
+from .._validation import PATH, InvalidInputError, Rule, integer, number, one_of
+from ..text.analyzer import Analyzer
+from ..text.cutter import Cutter
+from ..text.options import TEXT_RULES, TextOptions, TokenizerOption
+from ..text.references import FileReference, Stamp
+from ..text.tokenizer import Tokenizer
+from .base import ContextualEncoder, batches_by_length, distinct
+from .elmo_network import CLOSING, OPENING, contextualize, token_vectors
+from .elmo_weights import ElmoWeights, read_weights
+
+_TOKENS_IN_A_BATCH = 8192
+_LOADING = threading.Lock()
+
+
+class ElmoTokens(NamedTuple):
+    tokens: list[str]
+    # Layers by tokens by dimensions. Layer 0 does not depend on the context.
+    vectors: Array
+
+
+@lru_cache(maxsize=4)
+def _load_once(options: Stamp, weights: Stamp) -> ElmoWeights:
+    return read_weights(options.path, weights.path)
+
+
+@dataclass(frozen=True, eq=False)
+class ElmoModel(Record, kind="elmo_model"):
+    analyzer: Analyzer
+    options_file: FileReference
+    weight_file: FileReference
+    layers: str | tuple[float, ...]
+    pooling: str
+
+    @cached_property
+    def weights(self) -> ElmoWeights:
+        with _LOADING:
+            return _load_once(self.options_file.locate(), self.weight_file.locate())
+
+    @property
+    def n_layers(self) -> int:
+        return len(self.weights.stacks[0]) + 1
+
+    def read(self, X: Documents) -> tuple[list[tuple[str, ...]], Array]:
+        batches = map(self.analyzer.term_lists, self.analyzer.batches(X))
+        return distinct(map(tuple, chain.from_iterable(batches)))
+
+    def pool(self, layers: Array) -> Array:
+        if self.layers == "mean":
+            mixed = layers.mean(axis=0)
+        elif self.layers == "top":
+            mixed = layers[-1]
+        else:
+            mixed = np.tensordot(np.array(self.layers), layers, 1)
+        row: Array = mixed.mean(0, float) if self.pooling == "mean" else mixed.max(0)
+        return row
+
+
+class ElmoEncoder(ContextualEncoder[ElmoModel]):
+    """Give each document a vector from a pretrained ELMo. Needs the ``elmo`` extra.
+
+    The weights load on first use, once in a process, and stay out of pickles.
+
+    Parameters
+    ----------
+    options_file, weight_file : path
+        The JSON and the HDF5 file of a model in the official format.
+    layers : {"mean", "top"} or sequence of float, default="mean"
+        How the layers are mixed. Weights are one for each layer from the lowest, and
+        are used as they are.
+    pooling : {"mean", "max"}, default="mean"
+        How the tokens' vectors become one.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut. None and ``"auto"`` keep punctuation. Case is always kept.
+    batch_size : int, default=64
+        The most documents that are run at once.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TEXT_RULES,
+        "options_file": PATH,
+        "weight_file": PATH,
+        "layers": one_of("mean", "top")
+        | Rule(
+            "a weight for each layer",
+            lambda value: (
+                isinstance(value, list | tuple | np.ndarray)
+                and all(map(number(-math.inf).accepts, value))
+            ),
+        ),
+        "pooling": one_of("mean", "max"),
+        "batch_size": integer(1),
+    }
+
+    def __init__(
+        self,
+        options_file: FilePath,
+        weight_file: FilePath,
+        *,
+        layers: str | Sequence[float] = "mean",
+        pooling: str = "mean",
+        tokenizer: TokenizerOption = None,
+        batch_size: int = 64,
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        verbose: bool = False,
+    ) -> None:
+        self.options_file = options_file
+        self.weight_file = weight_file
+        self.layers = layers
+        self.pooling = pooling
+        self.tokenizer = tokenizer
+        self.batch_size = batch_size
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.verbose = verbose
+
+    def encode_tokens(self, X: Documents) -> list[ElmoTokens]:
+        """Give the ``tokens`` of each document, and their ``vectors`` in every layer.
+
+        ``vectors`` has the shape (n_layers, n_tokens, n_dimensions).
+        """
+        model = self._checked_model()
+        sentences, inverse = model.read(X)
+        layers = dict(self._run(model, sentences))
+        empty = np.empty((model.n_layers, 0, self._width(model)), np.float32)
+        results = [
+            ElmoTokens(list(tokens), layers.get(index, empty))
+            for index, tokens in enumerate(sentences)
+        ]
+        return [deepcopy(results[place]) for place in inverse]
+
+    def _load(self) -> ElmoModel:
+        analyzer = TextOptions.of(self).resolve()
+        cutter = analyzer.tokenizer
+        if isinstance(cutter, Cutter) and not isinstance(self.tokenizer, Tokenizer):
+            cutter = replace(cutter, keep_symbols=True)
+        layers = self.layers
+        model = ElmoModel(
+            replace(analyzer, tokenizer=cutter, lowercase=False),
+            FileReference.to(self.options_file),
+            FileReference.to(self.weight_file),
+            layers if isinstance(layers, str) else tuple(map(float, layers)),
+            self.pooling,
+        )
+        n_layers = model.n_layers
+        if not isinstance(layers, str) and len(layers) != n_layers:
+            raise InvalidInputError(
+                f"layers={layers!r} is not allowed. This model has {n_layers} layers, "
+                "and layers must be a weight for each."
+            )
+        return model
+
+    def _width(self, model: ElmoModel) -> int:
+        return 2 * model.weights.width
+
+    def _encode(self, model: ElmoModel, X: Documents) -> Array:
+        sentences, inverse = model.read(X)
+        rows = np.zeros((len(sentences), self._width(model)), np.float32)
+        for index, layers in self._run(model, sentences):
+            rows[index] = model.pool(layers)
+        return rows.take(inverse, axis=0)
+
+    def _run(
+        self, model: ElmoModel, sentences: list[tuple[str, ...]]
+    ) -> Iterator[tuple[int, Array]]:
+        """Give the index and the layers of each sentence that has tokens."""
+        lengths = list(map(len, sentences))
+        shape = 2 * model.n_layers, max(lengths, default=0), self._width(model)
+        check_memory(shape, np.float32, "Split the longest document.")
+        tokens, ids = distinct(chain((OPENING, CLOSING), *sentences))
+        vectors = token_vectors(model.weights, tokens)
+        ids_of = np.split(ids[2:], np.cumsum(lengths, dtype=int)[:-1])
+
+        def fits(size: int, longest: int, length: int) -> bool:
+            return size <= self.batch_size and size * longest <= _TOKENS_IN_A_BATCH
+
+        batches, total = batches_by_length(lengths, fits), np.count_nonzero(lengths)
+        for batch in with_progress(batches, self.verbose, int(total), "texts", len):
+            inputs = [vectors[[0, *ids_of[index], 1]] for index in batch]
+            yield from zip(batch, contextualize(model.weights, inputs), strict=True)

@@ -1,0 +1,135 @@
+"""Fitting and transforming on a Dask cluster. Needs the ``dask`` extra.
+
+The work runs on the active ``distributed.Client``, or else on Dask's own scheduler.
+"""
+
+import pickle
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from ._base import Estimator
+from ._extras import import_extra
+from ._validation import InvalidInputError
+from .discrete.base import TermTransformer
+from .discrete.running import Plan
+from .text.counting import Statistics
+
+__all__ = ["fit", "transform"]
+
+Counting = TypeVar("Counting", bound=TermTransformer)
+
+_MERGED_AT_ONCE = 4
+
+
+def fit(estimator: Counting, collection: Any) -> Counting:
+    """Count on the workers, and give an ordinary fitted estimator.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A `OneHot`, `BagOfWords`, `NGramVectorizer`, `SmoothedTfidf`, `BM25` or
+        `SequenceIndexer`. It is not changed. Its word lists are read on the client.
+    collection : dask.bag.Bag or dask.dataframe.Series
+        The documents. They never leave the workers.
+
+    Returns
+    -------
+    estimator
+        A clone, equal to one fitted on all the documents in one process.
+    """
+    delayed = import_extra("dask", "dask").delayed
+    if not isinstance(estimator, TermTransformer):
+        raise InvalidInputError(
+            f"{type(estimator).__name__} cannot be fitted on a cluster: only the "
+            "transformers that have partial_fit can. Fit it in one process, for "
+            "example on a sample, and pass it to transform."
+        )
+    partitions = _partitions(collection)
+    fitted: Counting = clone(estimator)
+    plan = fitted._plan()
+    shared = _sent_once(fitted._in_use(plan))
+    parts = [delayed(_count)(shared, partition) for partition in partitions]
+    # Neighbours are merged, which keeps the order in which terms were first seen.
+    while len(parts) > 1:
+        starts = range(0, len(parts), _MERGED_AT_ONCE)
+        parts = [
+            delayed(_merge)(shared, *parts[i : i + _MERGED_AT_ONCE]) for i in starts
+        ]
+    fitted._model = fitted._learn(plan, parts[0].compute())[0]
+    return fitted
+
+
+def transform(estimator: Any, collection: Any) -> Any:
+    """Give a lazy Dask array with a block of rows for each partition.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Any fitted transformer of this package. Each worker gets it once.
+    collection : dask.bag.Bag or dask.dataframe.Series
+        The documents.
+
+    Returns
+    -------
+    dask.array.Array
+        Its blocks are sparse or dense as the estimator's output is. Their numbers of
+        rows are unknown until ``compute_chunk_sizes()``.
+    """
+    delayed, array = (
+        import_extra("dask", "dask").delayed,
+        import_extra("dask.array", "dask"),
+    )
+    if not (isinstance(estimator, Estimator) and hasattr(estimator, "transform")):
+        raise InvalidInputError(
+            f"Expected one of our transformers, not {type(estimator).__name__}."
+        )
+    partitions = _partitions(collection)
+    no_rows = _transform(estimator, [])
+    shared = _sent_once(estimator)
+    blocks = [
+        array.from_delayed(
+            delayed(_transform)(shared, partition),
+            shape=(np.nan, *no_rows.shape[1:]),
+            meta=no_rows,
+        )
+        for partition in partitions
+    ]
+    return array.concatenate(blocks, allow_unknown_chunksizes=True)
+
+
+def _partitions(collection: Any) -> list[Any]:
+    if not (
+        hasattr(collection, "to_delayed") and hasattr(collection, "map_partitions")
+    ):
+        raise InvalidInputError(
+            f"Expected a Dask Bag or Series, not {type(collection).__name__}. For "
+            "documents in memory, call the estimator's own methods."
+        )
+    return list(collection.to_delayed())
+
+
+def _sent_once(value: object) -> Any:
+    """Make a value the result of one task.
+
+    A worker fetches that once, and unlike scattered data it outlives a worker's death.
+    """
+    content = import_extra("cloudpickle", "dask").dumps(value)
+    return import_extra("dask", "dask").delayed(pickle.loads)(content)
+
+
+def _count(plan: Plan, partition: Any) -> Statistics:
+    return plan.count(partition).statistics
+
+
+def _merge(plan: Plan, *parts: Statistics) -> Statistics:
+    return plan.counter(*parts).statistics()
+
+
+def _transform(estimator: Any, partition: Any) -> Any:
+    rows = estimator.transform(partition)
+    if isinstance(rows, list):  # A Tokenizer's token lists.
+        return np.fromiter(rows, object, len(rows))
+    return rows if sparse.issparse(rows) else np.asarray(rows)

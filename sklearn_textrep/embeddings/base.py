@@ -1,0 +1,186 @@
+"""From word vectors to a row for each document."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+from sklearn.utils import check_random_state
+
+from .._base import Estimator, numbered_names
+from .._kernels.pooling import pool
+from .._records import Record
+from .._resources import check_memory, count_threads, map_in_threads
+from .._typing import Array, Documents
+from .._validation import POSITIVE, RANDOM_STATE, Rule, integer, one_of
+from ..discrete.tfidf import inverse_document_frequency
+from ..text.analyzer import Analyzer, TokenStream
+from ..text.counting import Rows, Statistics
+from ..text.options import TEXT_RULES
+from ..text.references import FileReference, Stamp
+from .corpus import WINDOW_RULES, Corpus
+from .formats import MAX_DIMENSIONS
+from .word_vectors import VectorTable, WordVectors
+
+# The kernels work on this many floats at a time.
+LANES = 8
+# Trained vectors have a length of about 1 to 30.
+_DIVERGED = 1e4
+
+
+@dataclass(frozen=True, eq=False)
+class VectorFile(Record, kind="vector_file"):
+    file: FileReference
+    format: str | None
+    limit: int | None
+
+    def load(self) -> VectorTable:
+        return _load_once(
+            self.file.locate(), self.file.paths[1], self.format, self.limit
+        )
+
+
+@lru_cache(maxsize=4)
+def _load_once(
+    stamp: Stamp, name: str, format: str | None, limit: int | None
+) -> VectorTable:
+    # By the name given, if it still leads there: a link's target may lack the suffix.
+    is_same = Path(name).exists() and Stamp.of(name) == stamp
+    return WordVectors.load(name if is_same else stamp.path, format, limit=limit)._table
+
+
+@dataclass(frozen=True, eq=False)
+class PoolingModel(Record, kind="pooling_model"):
+    analyzer: Analyzer
+    source: VectorTable | VectorFile
+    pooling: str
+    idf: Array | None
+
+    @cached_property
+    def table(self) -> VectorTable:
+        source = self.source
+        return source.load() if isinstance(source, VectorFile) else source
+
+    def pool(self, stream: TokenStream) -> Array:
+        rows = Rows.from_stream(stream)
+        weights = None if self.pooling == "max" else rows.counts.astype(np.float64)
+        if weights is not None and self.idf is not None:
+            weights *= self.idf.take(rows.columns)
+        return pool(self.table.values, rows.columns, rows.offsets, weights)
+
+    def stack(self, blocks: Iterable[Array]) -> Array:
+        return np.concatenate([self.table.values[:0], *blocks])
+
+
+class VectorTransformer(TransformerMixin, Estimator[PoolingModel]):
+    """Pools the vectors of a document's words."""
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TEXT_RULES,
+        "pooling": one_of("mean", "idf", "max"),
+    }
+    pooling: str
+    n_jobs: int | None
+    verbose: bool
+
+    def transform(self, X: Documents) -> Array:
+        """Give a float32 row for each document. With no known word it is zero."""
+        return self._transform(self._fitted, X)
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Name the columns after the class, as in ``"word2vec0"``."""
+        return numbered_names(self, self._fitted.table.values.shape[1])
+
+    def embedding_matrix(self, indexer: Any) -> Array:
+        """Give ``vectors_.embedding_matrix(indexer)``."""
+        return self.vectors_.embedding_matrix(indexer)
+
+    @property
+    def vectors_(self) -> WordVectors:
+        """The word vectors."""
+        return self._fitted.table.public
+
+    def _is_ready(self, attribute: str) -> bool:
+        model = self._model
+        if model is None:
+            return False
+        return isinstance(model.source, VectorTable) or "table" in vars(model)
+
+    def _transform(self, model: PoolingModel, X: Documents) -> Array:
+        analyzer, table = model.analyzer, model.table.terms.table
+        blocks = map_in_threads(
+            lambda batch: model.pool(analyzer.scan(batch, table, grow=False)),
+            analyzer.batches(X, self.verbose),
+            count_threads(self.n_jobs),
+        )
+        return model.stack(blocks)
+
+    def _idf(self, statistics: Statistics) -> Array | None:
+        if self.pooling != "idf":
+            return None
+        frequency, n_documents = statistics.document_frequency, statistics.n_documents
+        return inverse_document_frequency(frequency, n_documents, "sklearn", True)
+
+
+class VectorTrainer(VectorTransformer):
+    """Learns its vectors from the corpus."""
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **VectorTransformer._rules,
+        **WINDOW_RULES,
+        "n_components": integer(1, MAX_DIMENSIONS),
+        "epochs": integer(1),
+        "learning_rate": POSITIVE,
+        "random_state": RANDOM_STATE,
+    }
+    n_components: int
+    learning_rate: float
+    random_state: int | np.random.RandomState | None
+
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Train vectors for the words of the documents `X`."""
+        self._model = self._fit(X)[0]
+        return self
+
+    def fit_transform(self, X: Documents, y: object = None) -> Array:  # type: ignore[override]
+        """Train on the documents `X` and give their rows, reading them once."""
+        model, corpus = self._fit(X)
+        rows = model.stack(map(model.pool, corpus.streams()))
+        self._model = model
+        return rows
+
+    def _train(self, corpus: Corpus, generator: np.random.Generator) -> Array:
+        """Give a vector for each word of the corpus."""
+        raise NotImplementedError
+
+    def _fit(self, X: Documents) -> tuple[PoolingModel, Corpus]:
+        self._check_parameters()
+        corpus = Corpus.read(self, X)
+        terms = corpus.statistics.terms
+        advice = "Lower n_components or max_features, or raise min_count."
+        check_memory((5, len(terms), self.n_components), np.float32, advice)
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        values = np.ascontiguousarray(self._train(corpus, np.random.default_rng(seed)))
+        self._check_not_diverged(values)
+        table, idf = VectorTable(terms, values), self._idf(corpus.statistics)
+        return PoolingModel(corpus.analyzer, table, self.pooling, idf), corpus
+
+    def _check_not_diverged(self, values: Array) -> None:
+        if not -_DIVERGED < values.min() <= values.max() < _DIVERGED:
+            raise DivergenceError(
+                f"Training diverged: with learning_rate={self.learning_rate} the "
+                "vectors grew without bound. Lower learning_rate."
+            )
+
+    def _padded_width(self) -> int:
+        """Give a row's width in the kernels. The columns that it adds stay zero."""
+        return -(-int(self.n_components) // LANES) * LANES
+
+
+class DivergenceError(ValueError, FloatingPointError):
+    """Training gave vectors that are not usable."""

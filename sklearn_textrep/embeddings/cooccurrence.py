@@ -1,0 +1,182 @@
+"""The matrix of words that occur near each other."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import ClassVar, Self
+
+import numpy as np
+
+from .._base import Estimator
+from .._kernels.cooccurrence import Occurrences
+from .._records import Record
+from .._resources import count_threads, map_in_threads
+from .._typing import Array, Counts, Documents, Ids, Matrix, Offsets
+from .._validation import NONE, Rule, one_of
+from ..discrete.matrix import csr
+from ..discrete.vocabulary import VOCABULARY_RULES
+from ..text.options import (
+    AccentOption,
+    Preprocessor,
+    TokenizerOption,
+)
+from ..text.positions import offsets_of
+from ..text.stop_words import StopWords
+from ..text.terms import Terms
+from .corpus import WINDOW_RULES, Corpus
+
+_PAIRS_IN_A_BLOCK = 1 << 22
+
+
+def count_neighbours(
+    corpus: Corpus, window: int, by_distance: bool, n_threads: int
+) -> Iterator[tuple[Array, Ids, Counts]]:
+    """Give the matrix's rows in blocks: their sums, columns and sizes."""
+    # Whole multiples of 1/distance add up exactly, so the matrix is symmetric.
+    scale = math.lcm(*range(1, min(window, 20) + 1)) if by_distance else 1
+    weights = scale / np.arange(1, window + 1) if by_distance else np.ones(window)
+    counts = corpus.statistics.term_frequency
+    occurrences = Occurrences(corpus.text, len(counts))
+    block_of_word = np.cumsum(counts) * 2 * window // _PAIRS_IN_A_BLOCK
+    bounds = [0, *(np.flatnonzero(np.diff(block_of_word)) + 1).tolist(), len(counts)]
+
+    def count(words: tuple[int, int]) -> tuple[Array, Ids, Counts]:
+        sums, columns, sizes = occurrences.rows(*words, weights)
+        return sums / scale if by_distance else sums.astype(np.int64), columns, sizes
+
+    return map_in_threads(count, pairwise(bounds), n_threads)
+
+
+@dataclass(frozen=True, eq=False)
+class CooccurrenceModel(Record, kind="cooccurrence_model"):
+    terms: Terms
+    sums: Array
+    columns: Ids
+    offsets: Offsets
+
+
+class Cooccurrence(Estimator[CooccurrenceModel]):
+    """Count how often each word occurs near each other word.
+
+    Parameters
+    ----------
+    window : int, default=5
+        How many words on each side are near. A window stops at its document's ends.
+    weighting : {"distance"} or None, default=None
+        Whether a pair adds 1 / distance, or 1.
+    min_count : int, default=1
+        Words that occur less often are removed before windows are formed.
+    max_features : int, default=None
+        Keeps only this many of the most frequent terms.
+    vocabulary_order : {"sorted", "first_seen", "frequency"}, default="sorted"
+        The order of the columns.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
+    token_pattern : str, default=None
+        A regular expression that matches a token.
+    lowercase : bool, default=True
+        Whether to lowercase.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Removes accents. ``"ascii"`` removes Chinese as well.
+    preprocessor : callable, default=None
+        Prepares each document, in place of `lowercase` and `strip_accents`.
+    stop_words : {"english", "chinese"}, collection of str or Path, default=None
+        Words to leave out.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    n_jobs : int, default=None
+        The number of threads. -1 is one for each core.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import Cooccurrence
+    >>> counts = Cooccurrence(window=1).fit(["a b c b"])
+    >>> counts.matrix_.toarray()
+    array([[0, 1, 0],
+           [1, 0, 2],
+           [0, 2, 0]])
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **WINDOW_RULES,
+        "weighting": NONE | one_of("distance"),
+        "vocabulary_order": VOCABULARY_RULES["vocabulary_order"],
+    }
+
+    def __init__(
+        self,
+        window: int = 5,
+        *,
+        weighting: str | None = None,
+        min_count: int = 1,
+        max_features: int | None = None,
+        vocabulary_order: str = "sorted",
+        tokenizer: TokenizerOption = None,
+        token_pattern: str | None = None,
+        lowercase: bool = True,
+        strip_accents: AccentOption = None,
+        preprocessor: Preprocessor = None,
+        stop_words: StopWords | None = None,
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.window = window
+        self.weighting = weighting
+        self.min_count = min_count
+        self.max_features = max_features
+        self.vocabulary_order = vocabulary_order
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.stop_words = stop_words
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Documents, y: object = None) -> Self:
+        """Count the windows of the documents `X`."""
+        self._check_parameters()
+        corpus = Corpus.read(self, X, self.vocabulary_order)
+        blocks = count_neighbours(
+            corpus,
+            self.window,
+            self.weighting == "distance",
+            count_threads(self.n_jobs),
+        )
+        sums, columns, sizes = map(np.concatenate, zip(*blocks, strict=True))
+        terms = corpus.statistics.terms
+        self._model = CooccurrenceModel(terms, sums, columns, offsets_of(sizes))
+        return self
+
+    def get_feature_names_out(
+        self, input_features: Sequence[str] | None = None
+    ) -> Array:
+        """Give the word of each row and column."""
+        return self._fitted.terms.names.copy()
+
+    @property
+    def matrix_(self) -> Matrix:
+        """The symmetric CSR matrix of words by words."""
+        model = self._fitted
+        matrix = csr(model.sums, model.columns, model.offsets, len(model.terms))
+        matrix.check_format()  # SciPy's routines trust the indices of a saved model.
+        return matrix
+
+    @property
+    def vocabulary_(self) -> dict[str, int]:
+        """Each word's row and column."""
+        return self._fitted.terms.mapping

@@ -1,0 +1,81 @@
+"""Scoring word vectors on similarity and analogy files. Case is ignored."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from .._typing import Array, FilePath
+from ..text.files import read_lines
+
+
+class Evaluation(NamedTuple):
+    score: float
+    n_used: int
+    # Items with a word that has no vector.
+    n_skipped: int
+
+
+def score_similarities(words: list[str], units: Array, path: FilePath) -> Evaluation:
+    from scipy.stats import spearmanr  # Slow to import.
+
+    rows, pairs = _caseless_rows(words), _read_pairs(path)
+    known = [
+        (rows[a], rows[b], score) for a, b, score in pairs if {a, b} <= rows.keys()
+    ]
+    if len(known) < 2:
+        raise ValueError(f"{path} has fewer than two pairs whose words have vectors.")
+    cosines = [float(units[a] @ units[b]) for a, b, _ in known]
+    correlation = spearmanr(cosines, [score for *_, score in known]).statistic
+    return Evaluation(float(correlation), len(known), len(pairs) - len(known))
+
+
+def score_analogies(words: list[str], units: Array, path: FilePath) -> Evaluation:
+    rows, questions = _caseless_rows(words), _read_questions(path)
+    known = np.array([[rows[w] for w in q] for q in questions if set(q) <= rows.keys()])
+    if not len(known):
+        raise ValueError(f"{path} has no question whose words all have vectors.")
+    first_spelling = np.array([rows[word.lower()] for word in words])
+    n_right = 0
+    for block in np.array_split(known, math.ceil(len(known) * len(words) / 2**24)):
+        a, b, c, answer = block.T
+        scores = (units[b] - units[a] + units[c]) @ units.T
+        for given in (a, b, c):
+            scores[first_spelling == given[:, None]] = -np.inf
+        n_right += int((first_spelling[scores.argmax(axis=1)] == answer).sum())
+    return Evaluation(n_right / len(known), len(known), len(questions) - len(known))
+
+
+def _caseless_rows(words: list[str]) -> dict[str, int]:
+    """Of several spellings the first counts, which is usually the commonest."""
+    return {word.lower(): row for row, word in reversed(list(enumerate(words)))}
+
+
+def _read_pairs(path: FilePath) -> list[tuple[str, str, float]]:
+    lines = [(n, line) for n, line in read_lines(path) if not line.startswith("#")]
+    pairs = []
+    for number, line in lines:
+        fields = [field.strip(' "') for field in re.split(r"[\t,;]", line.lower())]
+        fields = fields if len(fields) > 2 else line.lower().split()
+        if len(fields) == 3 and re.fullmatch(r"[-+]?\d*\.?\d+", fields[2]):
+            pairs.append((fields[0], fields[1], float(fields[2])))
+        elif number != lines[0][0] or len(fields) != 3 or not fields[2][:1].isalpha():
+            # Only the first line may be the columns' names.
+            raise ValueError(
+                f"{path}, line {number}: expected two words and a score such as 7.5, "
+                f"but found {line[:60]!r}."
+            )
+    return pairs
+
+
+def _read_questions(path: FilePath) -> list[list[str]]:
+    questions = []
+    for number, line in read_lines(path):
+        if not line.startswith((":", "#")):
+            questions.append(line.lower().split())
+            if len(questions[-1]) != 4:
+                raise ValueError(
+                    f"{path}, line {number}: expected four words, not {line[:60]!r}."
+                )
+    return questions

@@ -1,0 +1,193 @@
+"""GloVe."""
+
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from .._kernels import glove
+from .._progress import with_progress
+from .._resources import count_threads, map_in_threads
+from .._typing import Array
+from .._validation import POSITIVE, Rule, number
+from ..text.options import (
+    AccentOption,
+    Preprocessor,
+    TokenizerOption,
+)
+from ..text.stop_words import StopWords
+from .base import LANES, VectorTrainer
+from .cooccurrence import count_neighbours
+from .corpus import Corpus
+
+_CELLS_IN_A_JOB = 1 << 17
+
+
+class GloVe(VectorTrainer):
+    """Learn word vectors whose dot products fit the logarithms of co-occurrence counts.
+
+    The counts are those of ``Cooccurrence(window, weighting="distance")``. A word's
+    vector is the sum of its two, as a word and as a context.
+
+    Parameters
+    ----------
+    window : int, default=10
+        How many words on each side are counted.
+    x_max : float, default=10
+        A pair with a count of x weighs min(x / x_max, 1) ** alpha in the loss.
+    alpha : float, default=0.75
+        The power in that weight.
+    epochs : int, default=15
+        The number of passes over the matrix.
+    learning_rate : float, default=0.05
+        AdaGrad's rate at the start.
+    n_components : int, default=100
+        The number of dimensions.
+    min_count : int, default=5
+        Words that occur less often are removed before windows are formed.
+    max_features : int, default=None
+        Keeps only this many of the most frequent terms.
+    pooling : {"mean", "idf", "max"}, default="mean"
+        How a document's word vectors become one: their mean, their mean weighted by
+        IDF, or the maximum in each dimension.
+    random_state : int or RandomState, default=None
+        With a seed and one thread, each fit gives the same vectors.
+    tokenizer : str, Tokenizer or callable, default=None
+        How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
+    token_pattern : str, default=None
+        A regular expression that matches a token.
+    lowercase : bool, default=True
+        Whether to lowercase.
+    strip_accents : {"ascii", "unicode"} or callable, default=None
+        Removes accents. ``"ascii"`` removes Chinese as well.
+    preprocessor : callable, default=None
+        Prepares each document, in place of `lowercase` and `strip_accents`.
+    stop_words : {"english", "chinese"}, collection of str or Path, default=None
+        Words to leave out.
+    input : {"content", "filename", "file"}, default="content"
+        Whether a document is text, a path or an open file.
+    encoding : str, default="utf-8"
+        How bytes and files are decoded.
+    decode_error : {"strict", "ignore", "replace"}, default="strict"
+        What to do with bytes that are not in `encoding`.
+    n_jobs : int, default=None
+        The number of threads. -1 is one for each core.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Examples
+    --------
+    >>> from sklearn_textrep import GloVe
+    >>> model = GloVe(n_components=8, min_count=1, random_state=0)
+    >>> model.fit_transform(["国足爱吃海参", "我爱吃面条"]).shape
+    (2, 8)
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **VectorTrainer._rules,
+        "x_max": POSITIVE,
+        "alpha": number(0),
+    }
+
+    def __init__(
+        self,
+        n_components: int = 100,
+        *,
+        window: int = 10,
+        x_max: float = 10,
+        alpha: float = 0.75,
+        min_count: int = 5,
+        epochs: int = 15,
+        learning_rate: float = 0.05,
+        max_features: int | None = None,
+        pooling: str = "mean",
+        random_state: int | np.random.RandomState | None = None,
+        tokenizer: TokenizerOption = None,
+        token_pattern: str | None = None,
+        lowercase: bool = True,
+        strip_accents: AccentOption = None,
+        preprocessor: Preprocessor = None,
+        stop_words: StopWords | None = None,
+        input: str = "content",
+        encoding: str = "utf-8",
+        decode_error: str = "strict",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.window = window
+        self.x_max = x_max
+        self.alpha = alpha
+        self.min_count = min_count
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.max_features = max_features
+        self.pooling = pooling
+        self.random_state = random_state
+        self.tokenizer = tokenizer
+        self.token_pattern = token_pattern
+        self.lowercase = lowercase
+        self.strip_accents = strip_accents
+        self.preprocessor = preprocessor
+        self.stop_words = stop_words
+        self.input = input
+        self.encoding = encoding
+        self.decode_error = decode_error
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _train(self, corpus: Corpus, generator: np.random.Generator) -> Array:
+        cells = self._cells(corpus)
+        glove.shuffle(cells, int(generator.integers(2**63)))
+        n_words, n = len(corpus.statistics.terms), self.n_components
+        words, contexts = (self._first_rows(n_words, generator) for _ in range(2))
+
+        def schedule() -> Iterator[Array]:
+            for _ in range(self.epochs):
+                for start in range(0, len(cells), _CELLS_IN_A_JOB):
+                    yield cells[start : start + _CELLS_IN_A_JOB]
+                self._check_not_diverged(words[:, :n])
+
+        def train(job: Array) -> int:
+            glove.train(job, words, contexts, self.learning_rate)
+            return len(job)
+
+        sizes = map_in_threads(train, schedule(), count_threads(self.n_jobs))
+        sum(with_progress(sizes, self.verbose, self.epochs * len(cells), "pairs", int))
+        with np.errstate(all="ignore"):  # Divergence has an error of its own.
+            vectors: Array = words[:, :n] + contexts[:, :n]
+        return vectors
+
+    def _cells(self, corpus: Corpus) -> Array:
+        blocks, first = [], 0
+        n_threads = count_threads(self.n_jobs)
+        for counts, columns, sizes in count_neighbours(
+            corpus, self.window, True, n_threads
+        ):
+            block = np.empty(len(counts), glove.CELL)
+            block["word"] = np.repeat(np.arange(first, first + len(sizes)), sizes)
+            block["context"] = columns
+            block["log_count"] = np.log(counts)
+            block["weight"] = np.minimum(counts / self.x_max, 1) ** self.alpha
+            blocks.append(block)
+            first += len(sizes)
+        if not any(map(len, blocks)):
+            raise ValueError(
+                "There is nothing to learn from: no document has two words that occur "
+                f"min_count={self.min_count} times."
+            )
+        # Not np.concatenate, which would hold every cell twice.
+        cells = np.empty(end := sum(map(len, blocks)), glove.CELL)
+        while blocks:
+            block = blocks.pop()
+            cells[end - len(block) : end] = block
+            end -= len(block)
+        return cells
+
+    def _first_rows(self, n_words: int, generator: np.random.Generator) -> Array:
+        """Lay out small random vectors and biases as the kernel takes them."""
+        n, width = self.n_components, self._padded_width()
+        rows = np.zeros((n_words, 2 * width + LANES), np.float32)
+        rows[:, :n] = (generator.random((n_words, n), np.float32) - 0.5) / n
+        rows[:, width : 2 * width] = rows[:, 2 * width + 1] = 1
+        return rows

@@ -1,0 +1,119 @@
+import os
+import signal
+
+import numpy as np
+import pandas as pd
+import pytest
+from estimators import CASES, build, outcome
+from sklearn.base import clone
+from support import REVIEWS, assert_same_matrix, dense
+
+from sklearn_textrep import SmoothedTfidf, Tokenizer, Word2Vec
+from sklearn_textrep import dask as on_dask
+
+distributed = pytest.importorskip("distributed")
+bag, dataframe = map(pytest.importorskip, ("dask.bag", "dask.dataframe"))
+# A cluster's shutdown leaves its sockets to the garbage collector.
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
+
+DOCUMENTS = [
+    None if i % 7 == 3 else f"云吞面馆{i} {r}" for i, r in enumerate(REVIEWS * 6)
+]
+TFIDF = SmoothedTfidf(
+    tokenizer=Tokenizer(user_words=["云吞面馆"]),
+    min_df=2,
+    vocabulary_order="first_seen",
+)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+def uneven_bag():
+    from dask import delayed
+
+    parts = [[], *(DOCUMENTS[i : i + 5] for i in range(0, len(DOCUMENTS), 5)), []]
+    return bag.from_delayed([delayed(list)(part) for part in parts])
+
+
+def uneven_series():
+    frame = pd.DataFrame({"text": [*DOCUMENTS, *["dropped"] * 20]})
+    frame = dataframe.from_pandas(frame.reset_index(), npartitions=9)
+    return frame[frame["index"] < len(DOCUMENTS)]["text"]
+
+
+def assert_equals_one_process(fitted, matrix):
+    expected = clone(TFIDF)
+    assert_same_matrix(matrix.tocsr(), expected.fit_transform(DOCUMENTS), 0)
+    assert list(fitted.vocabulary_.items()) == list(expected.vocabulary_.items())
+    assert "云吞面馆" in fitted.vocabulary_
+    np.testing.assert_array_equal(fitted.idf_, expected.idf_)
+
+
+@pytest.mark.parametrize("collection", [uneven_bag, uneven_series])
+def test_a_cluster_gives_the_result_of_one_process(client, collection):
+    fitted = on_dask.fit(TFIDF, collection())
+    assert not hasattr(TFIDF, "vocabulary_")
+    assert_equals_one_process(fitted, on_dask.transform(fitted, collection()).compute())
+
+
+def test_a_worker_may_die_in_mid_run(client, tmp_path):
+    def deadly(flag):
+        def kill_once(text):
+            if text == DOCUMENTS[30] and not flag.exists():
+                flag.touch()
+                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+            return text
+
+        return uneven_bag().map(kill_once)
+
+    fitted = on_dask.fit(TFIDF, deadly(tmp_path / "fit"))
+    client.wait_for_workers(2)
+    matrix = on_dask.transform(fitted, deadly(tmp_path / "transform")).compute()
+    assert len(list(tmp_path.iterdir())) == 2
+    assert_equals_one_process(fitted, matrix)
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in CASES if hasattr(CASES[n].cls, "transform")]
+)
+def test_every_transformer(name, tmp_path):
+    import dask
+
+    estimator = build(name, tmp_path).fit(DOCUMENTS)
+    with dask.config.set(scheduler="threads"):
+        if hasattr(estimator, "partial_fit"):
+            fitted = on_dask.fit(estimator, uneven_bag())
+            assert outcome(fitted, REVIEWS) == outcome(estimator, REVIEWS)
+        rows = on_dask.transform(estimator, uneven_bag()).compute()
+    if name == "tokenizer":
+        assert rows.tolist() == estimator.transform(DOCUMENTS)
+    else:
+        np.testing.assert_allclose(
+            dense(rows), outcome(estimator, DOCUMENTS), atol=1e-5
+        )
+
+
+def test_the_estimator_is_in_the_graph_once():
+    import cloudpickle
+
+    fitted = SmoothedTfidf().fit(["unmistakable"])
+    graph = on_dask.transform(fitted, uneven_bag()).__dask_graph__()
+    assert (
+        sum(b"unmistakable" in cloudpickle.dumps(task) for task in graph.values()) == 1
+    )
+
+
+def test_wrong_arguments():
+    with pytest.raises(ValueError, match="Bag or Series, not list"):
+        on_dask.fit(TFIDF, DOCUMENTS)
+    with pytest.raises(ValueError, match="Word2Vec cannot be fitted on a cluster"):
+        on_dask.fit(Word2Vec(), uneven_bag())

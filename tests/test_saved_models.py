@@ -1,0 +1,101 @@
+import json
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import joblib
+import pytest
+from estimators import CASES, build, outcome
+from save_models import UNSEEN, WITH_WEIGHTS, fit_all
+from support import REVIEWS
+
+from sklearn_textrep._base import FORMAT_VERSION
+
+TESTS = Path(__file__).parent
+LOADERS = {
+    "pickle": "pickle.loads(path.read_bytes())",
+    "joblib": "joblib.load(path, mmap_mode='r')",
+    "skops": "skops.load(path, trusted=skops.get_untrusted_types(file=path))",
+}
+
+
+def run_python(*arguments, hash_seed=0):
+    paths = [TESTS, TESTS.parent / "benchmarks", os.environ.get("PYTHONPATH", "")]
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(map(str, paths)),
+        "PYTHONHASHSEED": str(hash_seed),
+    }
+    return subprocess.check_output([sys.executable, *arguments], env=environment)
+
+
+def assert_same_outcome(actual, expected):
+    if isinstance(expected, list | tuple):
+        assert len(actual) == len(expected)
+        for pair in zip(actual, expected, strict=True):
+            assert_same_outcome(*pair)
+    else:
+        assert actual == pytest.approx(expected, abs=1e-5)
+
+
+def round_trip(models, library, folder):
+    """Save the models, and check them in another process."""
+    path = folder / "models.saved"
+    if library == "skops":
+        pytest.importorskip("skops.io").dump(models, path)
+    elif library == "joblib":
+        joblib.dump(models, path)
+    else:
+        path.write_bytes(pickle.dumps(models))
+    program = f"""
+import json, pathlib, pickle, sys, joblib
+{"import skops.io as skops" if library == "skops" else ""}
+from save_models import UNSEEN, outcome
+path = pathlib.Path(sys.argv[1])
+models = {LOADERS[library]}
+print(json.dumps([outcome(model, UNSEEN) for model in models.values()]))
+"""
+    expected = [outcome(model, UNSEEN) for model in models.values()]
+    assert_same_outcome(json.loads(run_python("-c", program, path)), expected)
+
+
+@pytest.mark.parametrize("library", LOADERS)
+def test_round_trip_with_the_word_lists_gone(library, tmp_path):
+    models = fit_all(tmp_path)
+    for path in tmp_path.iterdir():
+        path.unlink()
+    round_trip(models, library, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", LOADERS)
+def test_round_trip_with_weights_outside(library, tmp_path):
+    models = {name: build(name, tmp_path).fit(REVIEWS) for name in WITH_WEIGHTS}
+    round_trip(models, library, tmp_path)
+
+
+def test_the_same_fit_gives_the_same_bytes(tmp_path):
+    for seed in (1, 2):
+        run_python(TESTS / "save_models.py", tmp_path / str(seed), hash_seed=seed)
+    first, second = (path.read_bytes() for path in tmp_path.glob("*/models.pickle"))
+    assert first == second
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_use_does_not_change_the_bytes(name, tmp_path):
+    estimator = build(name, tmp_path).fit(REVIEWS)
+    before = pickle.dumps(estimator)
+    outcome(estimator, UNSEEN)
+    assert pickle.dumps(estimator) == before
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_models_of_every_format_version_still_work(version):
+    folder = TESTS / "saved" / f"v{version}"
+    models = pickle.loads((folder / "models.pickle").read_bytes())
+    expected = json.loads((folder / "expected.json").read_text())
+    assert models.keys() == expected.keys()
+    for name, model in models.items():
+        assert_same_outcome(outcome(model, UNSEEN), expected[name])
+        assert model.get_params()  # Fails if a new parameter has no migration.
