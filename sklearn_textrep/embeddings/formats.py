@@ -70,7 +70,8 @@ def write_vectors(
             raise ValueError(
                 f"The word {word[:60]!r} cannot be saved, as these formats end a word "
                 "at a space and hold only short UTF-8 words. Pickle the vectors, or "
-                "rename: WordVectors([w.replace(' ', '_') for w in v.words], v.vectors)."
+                "rename the words, as in "
+                "WordVectors([w.replace(' ', '_') for w in v.words], v.vectors)."
             )
     with replacing(path) as file:
         if format != "glove":

@@ -87,6 +87,8 @@ class WordPieceAnalyzer(Analyzer, kind="wordpiece_analyzer"):
     def _encoder(self) -> Any:
         library = import_extra("tokenizers", "wordpiece")
         vocabulary = {piece: id_ for id_, piece in enumerate(self.pieces.strings())}
+        if self.unk_token not in vocabulary:
+            raise ValueError("The data is damaged: its pieces lack the unknown token.")
         model = library.models.WordPiece(vocabulary, unk_token=self.unk_token)
         tokenizer = library.Tokenizer(model)
         normalizer = library.normalizers.BertNormalizer(lowercase=self.lowercase)
