@@ -155,6 +155,11 @@ def check_case(case, documents, results):
     """Our first variant must equal the first peer. "auto" has its own tokens."""
     first = results[next(iter(case.ours))]
     assert_equal(first, results[next(iter(case.peers))])
+    ours, theirs = (next(iter(makers.values())) for makers in (case.ours, case.peers))
+    assert (
+        ours().fit(documents[:500]).vocabulary_
+        == theirs().fit(documents[:500]).vocabulary_
+    )
     if "auto" in results:
         tokens = Tokenizer().transform(documents)
         lower = TfidfVectorizer(analyzer=lambda words: [w.lower() for w in words])
@@ -226,8 +231,9 @@ def compare_with_ourselves(cases, arguments):
         "Case", "fit_transform", "transform / fit_transform", "Gain from n_jobs=2"
     )
     makers = {
-        name: (case.corpus, list(case.ours.values())[-1])
+        f'{name}, "{variant}"' if variant else name: (case.corpus, make)
         for name, case in list(cases.items())[:5]
+        for variant, make in case.ours.items()
     }
     makers["SequenceIndexer"] = EN, partial(SequenceIndexer, max_length=256)
     for name, (corpus, make) in makers.items():

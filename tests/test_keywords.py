@@ -67,3 +67,9 @@ def test_jieba_idf_equals_jieba_and_needs_no_fit():
 def test_no_corpus_points_to_jieba():
     with pytest.raises(ValueError, match="idf='jieba'"):
         KeywordExtractor().fit([])
+
+
+def test_english_stubs_capitals_and_jiebas_spaces():
+    assert terms(KeywordExtractor(lowercase=False), "The soup isn't") == ["soup"]
+    phrases = KeywordExtractor(tokenizer="jieba", ngram_range=(2, 2))
+    assert terms(phrases, "green tea") == ["green tea"]

@@ -174,3 +174,11 @@ def test_wikitext_perplexity_is_kenlms(order, kenlm_perplexity):
     model.fit(corpus("en_wikitext2_valid"))
     perplexity = model.perplexity(corpus("en_wikitext2_test"))
     assert perplexity == pytest.approx(kenlm_perplexity, rel=0.005)
+
+
+def test_a_word_is_read_as_text_is():
+    model = NGramLanguageModel().fit(["ＡＢＣ def"])
+    assert model.probability(" ＡＢＣ") == model.probability("abc")
+    for wrong in ("abc def", "", "，"):
+        with pytest.raises(ValueError, match="one token"):
+            model.probability(wrong)

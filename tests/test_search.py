@@ -6,8 +6,10 @@ import pytest
 from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from support import REVIEWS, data_path, dense
 
 from sklearn_textrep import BM25, BagOfWords, SearchIndex, SmoothedTfidf, Tokenizer
@@ -141,3 +143,18 @@ def test_chinese_questions_find_their_passages():
         for hits in index.search_many(passage["questions"], k=1)
     ]
     assert np.mean(found) >= 0.955
+
+
+@pytest.mark.parametrize("cls", [BM25, SmoothedTfidf])
+def test_a_frozen_vectorizer_ranks_as_it_was_fitted(cls):
+    frozen = FrozenEstimator(cls().fit(REVIEWS))
+    index = SearchIndex(frozen).fit(REVIEWS[:3]).add(REVIEWS[3:])
+    expected = dict(SearchIndex(cls()).fit(REVIEWS).search("good 面条"))
+    assert dict(index.search("good 面条")) == pytest.approx(expected)
+
+
+def test_dense_output_adds_no_false_hits():
+    documents = ["soup", "tea", None]
+    assert len(SearchIndex(BM25(sparse_output=False)).fit(documents).search("tea")) == 1
+    centred = make_pipeline(SmoothedTfidf(sparse_output=False), StandardScaler())
+    assert SearchIndex(centred).fit(documents).search("") == []

@@ -26,7 +26,7 @@ from ..text.stop_words import StopWords
 from ..text.terms import Terms
 from . import smoothing
 from .backoff import BackoffModel
-from .markers import END, FIRST_WORD, START, UNKNOWN
+from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
 
 MAX_ORDER = 32
 
@@ -171,7 +171,10 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         """
         STRING.check("word", word)
         model = self._fitted
-        ids = model.ids_of([word])
+        # Unless the model has it as spelt, it is cut and folded as text is.
+        ids = model.ids_of(
+            [word] if word in MARKERS or word in model.vocabulary else word
+        )
         if len(ids) != 1:
             raise ValueError(
                 f"word={word!r} must be one token of the model, and is not."

@@ -38,6 +38,16 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
+def _default_stop_words() -> set[str]:
+    # What cutting at an apostrophe leaves of "don't", "we'll" and the like.
+    stubs = "aren couldn didn doesn don hadn hasn haven isn ll re shouldn ve wasn weren"
+    english = BUILT_IN["english"] | {*stubs.split(), "wouldn"}
+    spellings = (str.lower, str.capitalize)
+    return {spell(word) for word in english for spell in spellings} | BUILT_IN[
+        "chinese"
+    ]
+
+
 @dataclass(frozen=True, eq=False)
 class IdfTable(Record, kind="idf_table"):
     terms: Terms
@@ -231,14 +241,15 @@ class KeywordExtractor(Estimator[KeywordModel]):
         options = TextOptions.of(self)
         if isinstance(self.stop_words, str) and self.stop_words == "auto":
             analyzer = replace(options, stop_words=None).resolve_for_fit()
-            stop_words = tuple(sorted(BUILT_IN["english"] | BUILT_IN["chinese"]))
+            stop_words = tuple(sorted(_default_stop_words()))
         else:
             analyzer = options.resolve_for_fit()
             stop_words = analyzer.stop_words or ()
         tokenizer = analyzer.tokenizer
         if isinstance(tokenizer, Cutter) and analyzer.ngram_range[1] > 1:
             tokenizer = replace(tokenizer, keep_symbols=True)
-        analyzer = replace(analyzer, tokenizer=tokenizer, stop_words=None)
+        # "jieba" gives spaces as tokens, and they must not break a phrase.
+        analyzer = replace(analyzer, tokenizer=tokenizer, stop_words=(" ",))
         idf: IdfTable | str
         if self.idf == "jieba":
             idf = jieba_data.checksum(jieba_data.IDF_TABLE)

@@ -94,6 +94,10 @@ class Vectors(Record):
 class DenseVectors(Vectors, kind="dense_vectors"):
     rows: Array
 
+    def __post_init__(self) -> None:
+        if self.rows.ndim != 2 or not len(self.rows):
+            raise ValueError("the index has no documents")
+
     def matrix(self) -> Matrix:
         return self.rows
 
@@ -116,6 +120,10 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
     documents: Ids
     offsets: Offsets
     n_documents: int
+
+    def __post_init__(self) -> None:
+        if self.n_documents < 1:
+            raise ValueError("the index has no documents")
 
     def matrix(self) -> Matrix:
         return self._by_term

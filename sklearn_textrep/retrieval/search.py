@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -19,6 +20,7 @@ from .._validation import N_JOBS, NONE, Rule, integer
 from ..discrete.base import TermTransformer
 from ..discrete.bm25 import BM25
 from ..text.documents import Reader, is_missing, iterate_documents
+from ..text.tokenizer import Tokenizer
 from .ranking import Hits, Vectors, as_vectors
 
 
@@ -34,20 +36,25 @@ class Collection(Record, kind="collection"):
 
     @classmethod
     def build(cls, vectorizer: Any, reader: Reader, documents: tuple[Any, ...]) -> Self:
+        texts = list(documents)
         if hasattr(vectorizer, "fit_transform"):
-            matrix = vectorizer.fit_transform(list(documents))
+            matrix = vectorizer.fit_transform(texts, None)
         else:
-            matrix = vectorizer.fit(list(documents)).transform(list(documents))
-        vectors = Vectors.of(as_vectors(matrix, not _is_bm25(vectorizer)))
-        return cls(vectorizer, reader, vectors, documents)
+            matrix = vectorizer.fit(texts, None).transform(texts)
+        return cls(
+            vectorizer, reader, Vectors.of(_rows(vectorizer, matrix, texts)), documents
+        )
+
+    def rows(self, texts: list[Any]) -> Matrix:
+        return _rows(self.vectorizer, self.vectorizer.transform(texts), texts)
 
     def queries(self, texts: list[Any]) -> Matrix:
-        if isinstance(self.vectorizer, BM25):
-            return self.vectorizer._count(texts)
-        if _is_bm25(self.vectorizer):
-            steps = self.vectorizer
-            return steps[-1]._count(steps[:-1].transform(texts) if steps[1:] else texts)
-        return as_vectors(self.vectorizer.transform(texts), unit_length=True)
+        *before, last = _steps(self.vectorizer)
+        if not isinstance(last, BM25):
+            return self.rows(texts)
+        for step in before:
+            texts = step.transform(texts)
+        return last._count(texts)
 
 
 class SearchIndex(Estimator[Collection]):
@@ -76,7 +83,7 @@ class SearchIndex(Estimator[Collection]):
             lambda value: (
                 hasattr(value, "transform")
                 and hasattr(value, "get_params")
-                and not isinstance(value, type)
+                and not isinstance(value, type | Tokenizer)
             ),
         ),
         "n_jobs": N_JOBS,
@@ -98,7 +105,7 @@ class SearchIndex(Estimator[Collection]):
             # Files are read once, here. Queries are text.
             vectorizer.set_params(input="content")
         if isinstance(vectorizer, TermTransformer):
-            vectorizer.set_output(transform="default")
+            vectorizer.set_params(sparse_output=True).set_output(transform="default")
         self._model = Collection.build(vectorizer, reader, _read(X, reader))
         return self
 
@@ -114,8 +121,9 @@ class SearchIndex(Estimator[Collection]):
         documents = _read(X, model.reader)
         if not documents:
             return self
-        added = model.queries(list(documents))  # Bad input fails now, and not later.
-        if get_tags(model.vectorizer).requires_fit:
+        added = model.rows(list(documents))  # Bad input fails now, and not later.
+        is_frozen = isinstance(model.vectorizer, FrozenEstimator)
+        if get_tags(model.vectorizer).requires_fit and not is_frozen:
             self._model = replace(model, pending=(*model.pending, documents))
         else:
             stack: Any = sparse.vstack if sparse.issparse(added) else np.vstack
@@ -127,7 +135,8 @@ class SearchIndex(Estimator[Collection]):
     def search(self, query: Any, k: int = 10) -> Hits:
         """Give up to `k` pairs of document index and score, best first, ties by index.
 
-        A document that has nothing in common with the query is not a hit.
+        A document that has nothing in common with the query is not a hit. A list is
+        one query's tokens: for several queries, use `search_many`.
         """
         return self.search_many([query], k)[0]
 
@@ -173,14 +182,39 @@ class SearchIndex(Estimator[Collection]):
         model = self._fitted
         if model.pending:
             documents = tuple(chain(model.documents, *model.pending))
-            model = Collection.build(clone(model.vectorizer), model.reader, documents)
+            try:
+                model = Collection.build(
+                    clone(model.vectorizer), model.reader, documents
+                )
+            except ValueError as error:
+                raise ValueError(
+                    "The vectorizer cannot be fitted with the documents that were "
+                    f"added. Add more, or fit with other settings. {error}"
+                ) from error
             self._model = model
         return model
 
 
+def _steps(vectorizer: Any) -> list[Any]:
+    """Give the transformers within any Pipeline or FrozenEstimator, in order."""
+    if isinstance(vectorizer, FrozenEstimator):
+        return _steps(vectorizer.estimator)
+    if not isinstance(vectorizer, Pipeline):
+        return [vectorizer]
+    steps = (step for _, step in vectorizer.steps if step not in (None, "passthrough"))
+    return [inner for step in steps for inner in _steps(step)]
+
+
 def _is_bm25(vectorizer: Any) -> bool:
-    last = vectorizer[-1] if isinstance(vectorizer, Pipeline) else vectorizer
-    return isinstance(last, BM25)
+    return isinstance(_steps(vectorizer)[-1], BM25)
+
+
+def _rows(vectorizer: Any, matrix: Matrix, texts: list[Any]) -> Matrix:
+    vectors = as_vectors(matrix, unit_length=not _is_bm25(vectorizer))
+    if not sparse.issparse(vectors):
+        # A step that centres its output gives an empty text a vector too.
+        vectors[[isinstance(text, str) and not text.strip() for text in texts]] = 0
+    return vectors
 
 
 def _read(X: Documents, reader: Reader) -> tuple[Any, ...]:
