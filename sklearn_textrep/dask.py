@@ -84,7 +84,7 @@ def transform(estimator: Any, collection: Any) -> Any:
     )
     if not (isinstance(estimator, Estimator) and hasattr(estimator, "transform")):
         raise InvalidInputError(
-            f"Expected one of our transformers, not {type(estimator).__name__}."
+            f"{type(estimator).__name__} is not one of our estimators with transform."
         )
     partitions = _partitions(collection)
     no_rows = _transform(estimator, [])

@@ -70,6 +70,7 @@ def test_pairs(folder):
     encoder = BertEncoder(folder)
     rows = encoder.encode_pairs(["面条", None], ["good", None])
     assert_close(rows, [states(folder, "面条", "good")[-1].mean(axis=0), np.zeros(16)])
+    encoder.encode_pairs(["a " * 20], ["b"])  # Fits exactly, so does not warn.
     with pytest.warns(UserWarning, match="were cut"):
         encoder.encode_pairs(["a " * 30], ["b"])
     with pytest.raises(ValueError, match="needs one pair"):
@@ -111,6 +112,9 @@ def test_work_is_done_once(folder, monkeypatch, capsys):
 
 def test_a_changed_model_is_reported(folder):
     saved = pickle.dumps(BertEncoder(folder).fit())
+    edit_config(folder, num_attention_heads=4)
+    with pytest.raises(ValueError, match="has changed since"):
+        pickle.loads(saved).transform(["a"])
     shutil.rmtree(folder)
     write_bert(folder.parent, seed=1)
     with pytest.raises(ValueError, match="has changed since"):
@@ -125,6 +129,7 @@ def test_a_changed_model_is_reported(folder):
         lambda folder: (folder / "tokenizer.json").unlink(),
         lambda folder: edit_config(folder, num_hidden_layers=3),
         lambda folder: edit_config(folder, hidden_size=32),
+        lambda folder: edit_config(folder, num_hidden_layers=1),
     ],
 )
 def test_a_broken_model_is_named(folder, damage):

@@ -107,3 +107,9 @@ def test_a_generators_text_is_not_held(method, n_jobs, capsys):
     getattr(SmoothedTfidf(n_jobs=n_jobs, verbose=True).fit(REVIEWS), method)(stream())
     assert max(most_alive) < 30
     assert "500 documents" in capsys.readouterr().err
+
+
+def test_parameters_count_from_the_next_batch():
+    bag = BagOfWords().partial_fit(["a b", "a"]).set_params(min_df=2)
+    assert list(bag.vocabulary_) == ["a", "b"]
+    assert list(bag.partial_fit([]).vocabulary_) == ["a"]

@@ -32,6 +32,7 @@ def assert_topics_are_apart(vectors):
 def test_the_textbook_table():
     model = Cooccurrence(window=2, vocabulary_order="first_seen")
     model.fit(["i love you but you love him i am sad"])
+    model.matrix_.data[:] = 0  # Only a copy.
     assert " ".join(model.vocabulary_) == "i love you but him am sad"
     assert dense(model.matrix_).tolist() == [
         [0, 2, 1, 0, 1, 1, 1],
@@ -124,6 +125,8 @@ def test_the_tail_of_a_long_document_trains():
 def test_failures_say_why(cls):
     with pytest.raises(ValueError, match="min_count=5 drops every word"):
         cls().fit(["too short"])
+    with pytest.raises(ValueError, match="not single words"):
+        cls().fit(["a", "b"] * 9)
     with pytest.raises(ValueError, match=r"diverged.*learning_rate"):
         cls(learning_rate=1e6).fit(topical_documents(200))
 

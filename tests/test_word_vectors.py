@@ -110,6 +110,9 @@ def test_gloves_words_with_spaces_and_repeats(tmp_path):
     [
         ("v.txt", b"a 1 2\nb 1\n", "line 2.*found 1"),
         ("v.txt", b"a 1 2\nb 1 2 3\n", "line 2.*found 3"),
+        ("v.txt", b"a 1 2\nb N/A 2 3\n", "line 2.*found 3"),
+        ("v.bin", b"2 2\na 0.5 0.25\nb 0.1 0.75\n", "not word2vec's binary"),
+        ("v.zip", b"PK", "Unpack"),
         ("v.txt", b"a 1 2\nb 1 x\n", "line 2.*'x' is not a number"),
         ("v.txt", b"a 1 2\nb 1 1e99\n", "line 2.*not finite"),
         ("v.txt", b"99999999999999 2\na 1 2\n", "line 2.*promises"),
@@ -142,10 +145,20 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
 
 def test_evaluation_by_hand(tmp_path):
     pairs, questions = tmp_path / "pairs.csv", tmp_path / "questions.txt"
-    lines = ["a,b,score", "Man,king,9", "king, queen,5", "man,苹果,1", "man,pear,2"]
+    lines = [
+        "a,b,score",
+        "Man,king,9E+00",
+        ",,",
+        "king, queen,5",
+        "man,苹果,1",
+        "man,pear,2",
+    ]
     for content in as_users_save_it(lines):
         pairs.write_bytes(content)
         assert ROYAL.evaluate_similarity(pairs) == (pytest.approx(1), 3, 1)
+    pairs.write_text("man,king,NaN\nking,queen,5\nman,woman,1")
+    with pytest.raises(ValueError, match="line 1"):
+        ROYAL.evaluate_similarity(pairs)
     questions.write_text(": royal\nMan king woman queen\nman king woman man\na b c d")
     assert ROYAL.evaluate_analogies(questions) == (0.5, 2, 1)
     with pytest.raises(ValueError, match="line 1"):

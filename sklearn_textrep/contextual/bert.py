@@ -45,7 +45,8 @@ class Window(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class BertModel(Record, kind="bert_model"):
     reader: Reader
-    name: str
+    # A folder as resolved, and as given: a relative path may still hold after a move.
+    names: tuple[str, str]
     revision: str | None
     checksum: str
     width: int
@@ -59,10 +60,11 @@ class BertModel(Record, kind="bert_model"):
 
     @cached_property
     def network(self) -> BertNetwork:
-        network = load_network(self.name, self.revision)
+        name = next(filter(os.path.isdir, self.names), self.names[0])
+        network = load_network(name, self.revision)
         if network.checksum != self.checksum:
             raise ValueError(
-                f"The model {self.name!r} has changed since this estimator was fitted, "
+                f"The model {name!r} has changed since this estimator was fitted, "
                 "so its output would too. Put the earlier one back, or fit again, with "
                 "a revision to pin it."
             )
@@ -89,6 +91,10 @@ class BertModel(Record, kind="bert_model"):
                 windows.append(Window(owner, opening + part + closing))
         return windows
 
+    def _is_too_long(self, pair: tuple[str, str]) -> bool:
+        whole = self.network.tokenize([pair[0]], [pair[1]], lowercase=self.lowercase)
+        return len(whole["input_ids"][0]) > self.max_length
+
     def pair_windows(self, pairs: list[tuple[str, str]]) -> list[Window]:
         firsts, seconds = map(list, zip(*pairs, strict=True))
         encoded = self.network.tokenize(
@@ -100,11 +106,16 @@ class BertModel(Record, kind="bert_model"):
             return_special_tokens_mask=True,
         )
         rows = encoded["input_ids"]
-        if not self.truncate and max(map(len, rows)) == self.max_length:
+        full = [
+            pair
+            for pair, row in zip(pairs, rows, strict=True)
+            if len(row) == self.max_length
+        ]
+        if not self.truncate and any(map(self._is_too_long, full)):
             warnings.warn(
                 f"A pair cannot be split into windows, so those over {self.max_length} "
                 "tokens were cut. Set long_text='truncate' to accept that.",
-                stacklevel=2,
+                stacklevel=4,
             )
         segments = encoded.get("token_type_ids", [None] * len(rows))
         return [
@@ -258,7 +269,7 @@ class BertEncoder(ContextualEncoder[BertModel]):
         network.placed(str(self.device), self.precision)
         return BertModel(
             Reader(self.input, self.encoding, self.decode_error),
-            name,
+            (name, os.fspath(self.model)),
             self.revision,
             network.checksum,
             network.width,
@@ -320,7 +331,7 @@ class BertEncoder(ContextualEncoder[BertModel]):
             )
 
         batches = batches_by_length([len(window.ids) for window in windows], fits)
-        for batch in with_progress(batches, self.verbose, len(windows), "texts", len):
+        for batch in with_progress(batches, self.verbose, len(windows), "inputs", len):
             rows = [windows[index].ids for index in batch]
             segments = [s for index in batch if (s := windows[index].segments)] or None
             states = model.network.run(

@@ -17,10 +17,14 @@ from .._typing import Array
 from ..text.references import Stamp
 
 _LOADING = threading.Lock()
+# What changes the output without changing a weight.
+_SETTINGS = "num_attention_heads", "hidden_act", "layer_norm_eps", "is_decoder"
 
 
 def load_network(name: str, revision: str | None) -> "BertNetwork":
     folder = Path(name)
+    if (folder.is_absolute() or name.startswith(".")) and not folder.is_dir():
+        raise ModelError(f"Cannot load the model {name!r}: there is no such folder.")
     files = sorted(filter(Path.is_file, folder.iterdir())) if folder.is_dir() else []
     with _LOADING:
         return _load_once(name, revision, tuple(map(Stamp.of, files)))
@@ -34,7 +38,11 @@ def _load_once(name: str, revision: str | None, files: object) -> "BertNetwork":
     try:
         with _quietly(transformers.logging):
             model, report = transformers.AutoModel.from_pretrained(
-                name, dtype=torch.float32, output_loading_info=True, **source
+                name,
+                dtype=torch.float32,
+                output_loading_info=True,
+                ignore_mismatched_sizes=True,
+                **source,
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
     # The libraries underneath raise many kinds, some of them a bare Exception.
@@ -49,6 +57,14 @@ def _load_once(name: str, revision: str | None, files: object) -> "BertNetwork":
     missing = sorted(key for key in report["missing_keys"] if "pooler" not in key)
     if missing:
         raise ModelError(f"The model {name!r} has no weights for {missing[0]}.")
+    surplus = rf"(^|encoder\.|transformer\.)layer\.{model.config.num_hidden_layers}\."
+    misfits = [key for key, *_ in report["mismatched_keys"]]
+    misfits += [key for key in report["unexpected_keys"] if re.search(surplus, key)]
+    if misfits:
+        raise ModelError(
+            f"The model {name!r} has weights that do not fit its config.json, such as "
+            f"{min(misfits)}."
+        )
     if len(tokenizer) <= len(set(tokenizer.all_special_ids)):
         raise ModelError(f"The model {name!r} has no tokenizer.json or vocab.txt.")
     if len(tokenizer) > model.get_input_embeddings().num_embeddings:
@@ -178,9 +194,11 @@ class BertNetwork:
         return int(min(n_positions, self._tokenizer.model_max_length))
 
     def _checksum(self) -> str:
-        checksum = zlib.crc32(
-            ascii(sorted(self._tokenizer.get_vocab().items())).encode()
-        )
+        # A probe shows the tokenizer's settings, whatever this release calls them.
+        probe = self._tokenizer("Café PYTHON's 苹果 1.5")["input_ids"]
+        settings = [getattr(self._model.config, name, None) for name in _SETTINGS]
+        vocabulary = sorted(self._tokenizer.get_vocab().items())
+        checksum = zlib.crc32(ascii([probe, settings, vocabulary]).encode())
         # By content alone, as releases of transformers rename and reorder weights.
         for name, weights in self._model.named_parameters():
             if "pooler" not in name:

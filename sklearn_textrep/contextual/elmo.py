@@ -109,6 +109,7 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
             "a weight for each layer",
             lambda value: (
                 isinstance(value, list | tuple | np.ndarray)
+                and getattr(value, "ndim", 1) == 1
                 and all(map(number(-math.inf).accepts, value))
             ),
         ),

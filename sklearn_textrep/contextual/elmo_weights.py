@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from .._extras import import_extra
 from .._typing import Array
 from .._validation import BOOLEAN, NONE, POSITIVE, Rule, integer, one_of
-from ..text.files import read_text
 
 N_CHARACTERS = 261
 
@@ -92,9 +92,9 @@ def read_weights(options_file: str, weight_file: str) -> ElmoWeights:
 
 
 def _read_options(path: str) -> dict[str, Any]:
-    text, options = read_text(path), {}
+    options = {}
     try:
-        tree = json.loads(text)
+        tree = json.loads(Path(path).read_text(encoding="utf-8-sig"))
         for name, (rule, default) in _OPTIONS.items():
             value = tree
             for key in name.split("."):

@@ -82,7 +82,11 @@ class TermTransformer(
         """
         self._check_parameters()
         running = self._running_count()
-        running.add(self._count_corpus(running.plan, X).statistics)
+        names = self._rules.keys() - TEXT_RULES.keys() - {"vocabulary"}
+        settings = {
+            name: vars(self)[name] for name in sorted(names & vars(self).keys())
+        }
+        running.add(self._count_corpus(running.plan, X).statistics, settings)
         self._model = running
         return self
 
@@ -178,10 +182,11 @@ class TermTransformer(
         model = self._model
         if isinstance(model, RunningCount):
             return model
-        if model is None or (model.is_fixed and not model.statistics.n_documents):
+        if model is None:
             plan = self._plan()
             return RunningCount(plan, plan.counter().statistics())
-        if not model.is_complete:
+        is_untouched = model.is_fixed and not model.statistics.n_documents
+        if not (model.is_complete or is_untouched):
             raise ValueError(
                 "partial_fit cannot go on from this fit, as the counts that it needs "
                 "are gone: min_df, max_df or max_features dropped terms, or the "
@@ -212,9 +217,15 @@ class TermTransformer(
     @property
     def _fitted(self) -> TermModel:
         model = super()._fitted
-        if isinstance(model, RunningCount):
-            return model.finished(lambda plan, counted: self._learn(plan, counted)[0])
-        return model
+        if not isinstance(model, RunningCount):
+            return model
+
+        def learn(plan: Plan, counted: Statistics) -> TermModel:
+            as_it_was = object.__new__(type(self))
+            vars(as_it_was).update(vars(self) | dict(model.settings))
+            return as_it_was._learn(plan, counted)[0]
+
+        return model.finished(learn)
 
     def _usable_model(self) -> TermModel:
         """Give the model. As in scikit-learn, a given vocabulary needs no fit."""

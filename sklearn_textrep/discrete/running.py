@@ -58,12 +58,15 @@ class RunningCount(Record, kind="running_count"):
 
     plan: Plan
     start: Statistics
+    # The parameters that prune and weigh, as they were at the last batch.
+    settings: tuple[tuple[str, Any], ...] = ()
 
     @property
     def analyzer(self) -> Analyzer:
         return self.plan.analyzer
 
-    def add(self, batch: Statistics) -> None:
+    def add(self, batch: Statistics, settings: dict[str, Any]) -> None:
+        vars(self)["settings"] = tuple(settings.items())
         vars(self).pop("_finished", None)
         self._counter.add(batch)
 
@@ -79,4 +82,4 @@ class RunningCount(Record, kind="running_count"):
         return self.plan.counter(self.start)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"plan": self.plan, "start": self._counter.statistics()}
+        return super().__getstate__() | {"start": self._counter.statistics()}

@@ -161,6 +161,12 @@ class VectorTrainer(VectorTransformer):
     def _fit(self, X: Documents) -> tuple[PoolingModel, Corpus]:
         self._check_parameters()
         corpus = Corpus.read(self, X)
+        is_word = corpus.text >= 0
+        if not (is_word[1:] & is_word[:-1]).any():
+            raise ValueError(
+                "There is nothing to learn from: no document has two words that are "
+                "frequent enough for min_count. Pass sentences, and not single words."
+            )
         terms = corpus.statistics.terms
         advice = "Lower n_components or max_features, or raise min_count."
         check_memory((5, len(terms), self.n_components), np.float32, advice)

@@ -33,7 +33,8 @@ def count_neighbours(
     corpus: Corpus, window: int, by_distance: bool, n_threads: int
 ) -> Iterator[tuple[Array, Ids, Counts]]:
     """Give the matrix's rows in blocks: their sums, columns and sizes."""
-    # Whole multiples of 1/distance add up exactly, so the matrix is symmetric.
+    # Whole multiples of 1/distance add up exactly, in any order. Past a distance of
+    # 20 they are not whole, and the two halves of the matrix may round differently.
     scale = math.lcm(*range(1, min(window, 20) + 1)) if by_distance else 1
     weights = scale / np.arange(1, window + 1) if by_distance else np.ones(window)
     counts = corpus.statistics.term_frequency
@@ -170,11 +171,14 @@ class Cooccurrence(Estimator[CooccurrenceModel]):
 
     @property
     def matrix_(self) -> Matrix:
-        """The symmetric CSR matrix of words by words."""
+        """A copy of the CSR matrix of words by words, symmetric up to rounding."""
         model = self._fitted
         matrix = csr(model.sums, model.columns, model.offsets, len(model.terms))
         matrix.check_format()  # SciPy's routines trust the indices of a saved model.
-        return matrix
+        return matrix.copy()
+
+    def _is_ready(self, attribute: str) -> bool:
+        return self._model is not None and len(self._model.sums) <= _PAIRS_IN_A_BLOCK
 
     @property
     def vocabulary_(self) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """Scoring word vectors on similarity and analogy files. Case is ignored."""
 
+import csv
 import math
 import re
 from typing import NamedTuple
@@ -8,6 +9,8 @@ import numpy as np
 
 from .._typing import Array, FilePath
 from ..text.files import read_lines
+
+_SCORE = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?"
 
 
 class Evaluation(NamedTuple):
@@ -43,7 +46,8 @@ def score_analogies(words: list[str], units: Array, path: FilePath) -> Evaluatio
         scores = (units[b] - units[a] + units[c]) @ units.T
         for given in (a, b, c):
             scores[first_spelling == given[:, None]] = -np.inf
-        n_right += int((first_spelling[scores.argmax(axis=1)] == answer).sum())
+        is_right = first_spelling[scores.argmax(axis=1)] == answer
+        n_right += int((is_right & np.isfinite(scores.max(axis=1))).sum())
     return Evaluation(n_right / len(known), len(known), len(questions) - len(known))
 
 
@@ -54,19 +58,27 @@ def _caseless_rows(words: list[str]) -> dict[str, int]:
 
 def _read_pairs(path: FilePath) -> list[tuple[str, str, float]]:
     lines = [(n, line) for n, line in read_lines(path) if not line.startswith("#")]
+    text = "".join(line for _, line in lines)
+    delimiter = next((mark for mark in "\t;," if mark in text), None)
     pairs = []
     for number, line in lines:
-        fields = [field.strip(' "') for field in re.split(r"[\t,;]", line.lower())]
-        fields = fields if len(fields) > 2 else line.lower().split()
-        if len(fields) == 3 and re.fullmatch(r"[-+]?\d*\.?\d+", fields[2]):
+        cells = (
+            next(csv.reader([line], delimiter=delimiter)) if delimiter else line.split()
+        )
+        fields = [cell.strip().lower() for cell in cells if cell.strip()]
+        if len(fields) == 3 and re.fullmatch(_SCORE, fields[2]):
             pairs.append((fields[0], fields[1], float(fields[2])))
-        elif number != lines[0][0] or len(fields) != 3 or not fields[2][:1].isalpha():
-            # Only the first line may be the columns' names.
+        elif fields and not (number == lines[0][0] and _are_column_names(fields)):
             raise ValueError(
                 f"{path}, line {number}: expected two words and a score such as 7.5, "
                 f"but found {line[:60]!r}."
             )
     return pairs
+
+
+def _are_column_names(fields: list[str]) -> bool:
+    not_a_name = r".*\d.*|nan|inf|n/?a|null|none"
+    return len(fields) == 3 and not re.fullmatch(not_a_name, fields[2])
 
 
 def _read_questions(path: FilePath) -> list[list[str]]:

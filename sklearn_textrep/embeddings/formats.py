@@ -21,6 +21,8 @@ FORMAT = NONE | one_of("word2vec", "word2vec_binary", "glove")
 LIMIT = NONE | integer(1)
 
 _LONGEST_WORD = 1 << 16
+# What follows a space within the few such words of GloVe's: dots or an address.
+_WORD_PART = rb"\.+|\S+@\S+"
 # A place for error messages, a word and its numbers.
 _Entry = tuple[str, str, Array]
 
@@ -33,6 +35,8 @@ def read_vectors(
     LIMIT.check("limit", limit)
     words: dict[str, None] = {}
     numbers, repeats = bytearray(), []
+    if Path(path).suffix in (".zip", ".bz2", ".xz"):
+        raise ValueError(f"{path} is an archive. Unpack it first: only .gz is read.")
     is_binary = (format or _format_by_name(path)) == "word2vec_binary"
     opener: Any = gzip.open if Path(path).suffix == ".gz" else open
     try:
@@ -125,7 +129,7 @@ def _text(file: IO[bytes], path: FilePath, format: str | None) -> Iterator[_Entr
             # GloVe's own files have a few words with spaces, such as ". . .".
             n_parts = max(len(fields) - width, 1) if n_promised is None else 1
             word = _decode(b" ".join(fields[:n_parts]), path, number)
-            if any(map(_is_number, fields[1:n_parts])):
+            if not all(re.fullmatch(_WORD_PART, part) for part in fields[1:n_parts]):
                 n_parts = 1
             yield place, word, _numbers(fields[n_parts:], width, place)
         if n_promised is not None and n_read < n_promised:
@@ -136,18 +140,21 @@ def _text(file: IO[bytes], path: FilePath, format: str | None) -> Iterator[_Entr
 
 
 def _numbers(fields: list[bytes], width: int, place: str) -> Array:
-    hint = "If the file is binary, pass format='word2vec_binary'."
+    is_text = (
+        b"".join(fields).decode(errors="replace").replace("\ufffd", "\0").isprintable()
+    )
+    hint = "" if is_text else " If the file is binary, pass format='word2vec_binary'."
     if len(fields) != width or not width:
         raise ValueError(
             f"{place}: expected a word and {width or 'some'} numbers with spaces "
-            f"between them, but found {len(fields)}. {hint}"
+            f"between them, as the first line says, but found {len(fields)}.{hint}"
         )
     try:
         return np.fromiter(map(float, fields), np.float32, width)
     except ValueError:
         wrong = next(field for field in fields if not _is_number(field))
         shown = wrong[:30].decode(errors="replace")
-        raise ValueError(f"{place}: {shown!r} is not a number. {hint}") from None
+        raise ValueError(f"{place}: {shown!r} is not a number.{hint}") from None
 
 
 def _is_number(field: bytes) -> bool:
@@ -181,8 +188,10 @@ def _binary(file: IO[bytes], path: FilePath) -> Iterator[_Entry]:
                 f"{n_words:,} words."
             )
         word = _decode(block[start:space].lstrip(b"\n"), path, number + 1)
-        if not word or "\n" in word:
-            raise ValueError(f"{place}: no word is here. Is it really a binary file?")
+        line = block[space : space + 64 * width].split(b"\n")[0].split()
+        is_text = number == 1 and len(line) == width > 1 and all(map(_is_number, line))
+        if not word or "\n" in word or is_text:
+            raise ValueError(f"{place}: this is not word2vec's binary format.")
         yield place, word, np.frombuffer(block, np.float32, width, space + 1)
         start = space + 1 + 4 * width
     if block[start:].strip():

@@ -153,7 +153,11 @@ class GloVe(VectorTrainer):
             return len(job)
 
         sizes = map_in_threads(train, schedule(), count_threads(self.n_jobs))
-        sum(with_progress(sizes, self.verbose, self.epochs * len(cells), "pairs", int))
+        sum(
+            with_progress(
+                sizes, self.verbose, int(self.epochs) * len(cells), "pairs", int
+            )
+        )
         with np.errstate(all="ignore"):  # Divergence has an error of its own.
             vectors: Array = words[:, :n] + contexts[:, :n]
         return vectors
@@ -171,11 +175,6 @@ class GloVe(VectorTrainer):
             block["weight"] = np.minimum(counts / self.x_max, 1) ** self.alpha
             blocks.append(block)
             first += len(sizes)
-        if not any(map(len, blocks)):
-            raise ValueError(
-                "There is nothing to learn from: no document has two words that occur "
-                f"min_count={self.min_count} times."
-            )
         # Not np.concatenate, which would hold every cell twice.
         cells = np.empty(end := sum(map(len, blocks)), glove.CELL)
         while blocks:

@@ -1,7 +1,6 @@
 """Drawing word vectors, with labels in any script."""
 
 import warnings
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,8 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
         ax = pyplot.subplots(figsize=(8, 6), layout="constrained")[1]
     left, spreads, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
     points = np.pad(left * spreads, ((0, 0), (0, 1)))[:, :2]
-    font = _font_for(frozenset("".join(words)))
+    # The disk, and not matplotlib's list, which misses fonts installed since.
+    installed = sorted(_fonts().findSystemFonts(), key=_is_unusual)
     ax.scatter(*points.T, s=14)
     for word, point in zip(words, points, strict=True):
         ax.annotate(
@@ -25,7 +25,7 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
             point,
             xytext=(4, 3),
             textcoords="offset points",
-            fontproperties=font,
+            fontproperties=_font_for(word, installed),
             parse_math=False,
             usetex=False,
         )
@@ -34,13 +34,11 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
     return ax
 
 
-@lru_cache(maxsize=16)
-def _font_for(characters: frozenset[str]) -> Any:
-    fonts = import_extra("matplotlib.font_manager", "plot")
-    codes = [ord(character) for character in characters if character.isalnum()]
+def _font_for(word: str, installed: list[str]) -> Any:
+    fonts = _fonts()
+    codes = [ord(character) for character in word if character.isalnum()]
     default = fonts.findfont(fonts.FontProperties())
-    # The disk, and not matplotlib's list, which misses fonts installed since.
-    for path in [default, *sorted(fonts.findSystemFonts(), key=_is_unusual)]:
+    for path in [default, *installed]:
         try:
             has_all = all(map(fonts.get_font(path).get_char_index, codes))
         except (OSError, RuntimeError):
@@ -48,11 +46,15 @@ def _font_for(characters: frozenset[str]) -> Any:
         if has_all:
             return None if path == default else fonts.FontProperties(fname=path)
     warnings.warn(
-        "No installed font has all the characters of these words, so some will show as "
-        "boxes. For Chinese, install Noto Sans CJK (on Debian: fonts-noto-cjk).",
+        f"No installed font has the characters of {word!r}, so they show as boxes. "
+        "For Chinese, install Noto Sans CJK (on Debian: fonts-noto-cjk).",
         stacklevel=4,
     )
     return None
+
+
+def _fonts() -> Any:
+    return import_extra("matplotlib.font_manager", "plot")
 
 
 def _is_unusual(path: str) -> tuple[bool, str]:

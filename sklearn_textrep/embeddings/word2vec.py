@@ -173,7 +173,10 @@ class Word2Vec(VectorTrainer):
             self.negative,
             self.architecture == "cbow",
         )
-        jobs, total = list(split_into_jobs(corpus.text)), self.epochs * len(corpus.text)
+        jobs, total = (
+            list(split_into_jobs(corpus.text)),
+            int(self.epochs) * len(corpus.text),
+        )
 
         def rate(n_done: int) -> float:
             return self.learning_rate * (1 - (1 - _FINAL_RATE) * n_done / total)

@@ -70,6 +70,10 @@ class WordVectors:
 
     def __init__(self, words: Iterable[str], vectors: ArrayLike) -> None:
         ITERABLE.check("words", words)
+        if isinstance(words, set | frozenset):
+            raise InvalidInputError(
+                "words must be in the order of the rows, not a set."
+            )
         words = check_strings("words", words)
         with np.errstate(over="ignore"):
             values = np.array(vectors, np.float32, order="C")
@@ -121,7 +125,7 @@ class WordVectors:
     def similarity(self, word: str, other: str) -> float:
         """Give the cosine of two words."""
         units = self._table.units
-        return float(units[self._row(word)] @ units[self._row(other)])
+        return float(np.clip(units[self._row(word)] @ units[self._row(other)], -1, 1))
 
     def most_similar(
         self, word: str | ArrayLike, k: int = 10
@@ -136,7 +140,9 @@ class WordVectors:
                 f"Expected a word or {self.vectors.shape[1]} numbers, but got "
                 f"{reprlib.repr(word)}."
             )
-        return self._nearest(vector, [], k)
+        if not np.isfinite(vector).all():
+            raise InvalidInputError("The vector holds NaN or infinity.")
+        return self._nearest(vector.astype(np.float64), [], k)
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
         """Complete "`a` is to `b` as `c` is to ...": the words nearest to b - a + c."""
