@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import sklearn
 from estimators import CASES, build, outcome
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
@@ -163,6 +164,8 @@ def test_batches_and_threads_do_not_change_counts(transformer, request):
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_set_output(transformer, library):
     column = pd.Series(REVIEWS, index=range(10, 18))
+    if sklearn.__version__.startswith("1.6."):  # It keeps only a frame's index.
+        column = column.to_frame()
     expected = clone(transformer).fit_transform(column)
     transformer.set_output(transform=library)
     if sparse.issparse(expected):
