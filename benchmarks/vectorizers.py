@@ -47,6 +47,10 @@ def with_tokenizer(tokenizer, **settings):
     return TfidfVectorizer(tokenizer=tokenizer, token_pattern=None, **settings)
 
 
+def with_jieba():
+    return with_tokenizer(jieba.lcut)  # A function, as jieba.lcut cannot be pickled.
+
+
 class PolarsTfidf:
     """English words counted by a group-by, with scikit-learn's result."""
 
@@ -104,7 +108,7 @@ def make_cases(folder):
             ZH,
             {"jieba": partial(SmoothedTfidf, tokenizer="jieba"), "auto": SmoothedTfidf},
             {
-                "scikit-learn + jieba": partial(with_tokenizer, jieba.lcut),
+                "scikit-learn + jieba": with_jieba,
                 "scikit-learn + rjieba": partial(with_tokenizer, rjieba.cut),
             },
         ),
@@ -205,7 +209,7 @@ def compare_one_document(arguments):
             ZH,
             60,
             SmoothedTfidf(tokenizer="jieba"),
-            with_tokenizer(jieba.lcut),
+            with_jieba(),
         ),
     ]:
         documents = read(arguments.data, corpus)
