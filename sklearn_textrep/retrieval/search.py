@@ -105,7 +105,8 @@ class SearchIndex(Estimator[Collection]):
             # Files are read once, here. Queries are text.
             vectorizer.set_params(input="content")
         if isinstance(vectorizer, TermTransformer):
-            vectorizer.set_params(sparse_output=True).set_output(transform="default")
+            vectorizer.sparse_output = True
+            vectorizer.set_output(transform="default")
         self._model = Collection.build(vectorizer, reader, _read(X, reader))
         return self
 

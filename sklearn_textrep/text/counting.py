@@ -21,7 +21,7 @@ class Rows(NamedTuple):
     """The term counts of consecutive documents, laid out as in CSR."""
 
     columns: Ids
-    counts: Ids
+    counts: Array
     offsets: Offsets
     # How many terms each document yields, those without a column included.
     lengths: Counts
@@ -32,7 +32,8 @@ class Rows(NamedTuple):
 
     def in_columns(self, column_of: Ids | None) -> "Rows":
         """Move each term to its column, or drop it for -1, and sort the rows."""
-        moved = sort_rows(self.columns, self.counts, self.offsets, column_of)
+        counts = self.counts.astype(np.int32, copy=False)
+        moved = sort_rows(self.columns, counts, self.offsets, column_of)
         return Rows(*moved, self.lengths)
 
     def for_entries(self, row_values: Array) -> Array:
@@ -78,7 +79,10 @@ class TermCounter:
     def count(self, stream: TokenStream) -> Rows:
         """Count a stream of ids in `table`. The rows are not sorted yet."""
         lengths = stream.lengths
-        rows = Rows(*self._tally.count(*stream, len(self.table)), lengths)
+        ids, counts, offsets = self._tally.count(*stream, len(self.table))
+        # The rows of a whole corpus may be kept, and most counts are small.
+        narrow = counts.astype(np.min_scalar_type(counts.max(initial=0)))
+        rows = Rows(ids, narrow, offsets, lengths)
         self._add_sizes(len(lengths), len(stream.ids), int(lengths.max(initial=0)))
         return rows
 
