@@ -204,3 +204,9 @@ def test_whole_corpora(name):
     settings = {"analyzer": "char"} if name.startswith("zh") else {"min_df": 2}
     for theirs in (TfidfVectorizer(), CountVectorizer(ngram_range=(1, 2), **settings)):
         assert_same_vectorizer(from_sklearn(theirs), theirs, documents, documents[:500])
+
+
+def test_long_rows_with_unknown_terms():
+    theirs = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4))
+    unseen = [f"{review} whale " * 900 for review in REVIEWS]
+    assert_same_vectorizer(from_sklearn(theirs), theirs, REVIEWS[:4], unseen)
