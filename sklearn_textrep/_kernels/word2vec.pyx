@@ -23,6 +23,8 @@ from .vector_math cimport (
 cdef enum:
     SIGMOID_LIMIT = 8
     SIGMOID_STEPS = 256  # For each unit of its argument.
+    # A CBOW step does little with the rows that it fetches, so several steps share them.
+    CBOW_STEPS_TO_A_DRAW = 3
 
 cdef float SIGMOID[2 * SIGMOID_LIMIT * SIGMOID_STEPS + 1]
 for _step in range(2 * SIGMOID_LIMIT * SIGMOID_STEPS + 1):
@@ -158,7 +160,7 @@ cdef class Trainer:
         cdef int width = self.inputs.shape[1]
         cdef Step step = Step(width, 2 * self.window, self.n_negative + 1)
         cdef Buffer[int32_t] kept, negatives
-        cdef Py_ssize_t at, work_done = 0
+        cdef Py_ssize_t at, n_steps = 0, work_done = 0
         cdef int32_t word
         cdef float rate
         with nogil:
@@ -178,7 +180,9 @@ cdef class Trainer:
                     continue
                 self.gather(step, kept.data + at, negatives, &seed)
                 # What the next steps need is fetched while this one is worked out.
-                self.draw(negatives, &seed)
+                n_steps += 1
+                if not self.cbow or n_steps % CBOW_STEPS_TO_A_DRAW == 0:
+                    self.draw(negatives, &seed)
                 word = max(kept.data[min(at + self.window + 1, kept.size - 1)], 0)
                 prefetch_row(&self.inputs[word, 0], width)
                 prefetch_row(&self.outputs[max(kept.data[at + 1], 0), 0], width)

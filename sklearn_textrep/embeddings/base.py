@@ -188,5 +188,12 @@ class VectorTrainer(VectorTransformer):
         return -(-int(self.n_components) // LANES) * LANES
 
 
+def aligned_zeros(n_rows: int, width: int) -> Array:
+    """Give float32 rows of which no vector instruction straddles two cache lines."""
+    spare = np.zeros(n_rows * width + LANES, np.float32)
+    start = -(spare.ctypes.data // spare.itemsize) % LANES
+    return spare[start : start + n_rows * width].reshape(n_rows, width)
+
+
 class DivergenceError(ValueError, FloatingPointError):
     """Training gave vectors that are not usable."""

@@ -16,7 +16,7 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..text.stop_words import StopWords
-from .base import LANES, VectorTrainer
+from .base import LANES, VectorTrainer, aligned_zeros
 from .cooccurrence import count_neighbours
 from .corpus import Corpus
 
@@ -186,7 +186,7 @@ class GloVe(VectorTrainer):
     def _first_rows(self, n_words: int, generator: np.random.Generator) -> Array:
         """Lay out small random vectors and biases as the kernel takes them."""
         n, width = self.n_components, self._padded_width()
-        rows = np.zeros((n_words, 2 * width + LANES), np.float32)
+        rows = aligned_zeros(n_words, 2 * width + LANES)
         rows[:, :n] = (generator.random((n_words, n), np.float32) - 0.5) / n
         rows[:, width : 2 * width] = rows[:, 2 * width + 1] = 1
         return rows

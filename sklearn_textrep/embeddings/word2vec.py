@@ -16,7 +16,7 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..text.stop_words import StopWords
-from .base import VectorTrainer
+from .base import VectorTrainer, aligned_zeros
 from .corpus import END_OF_DOCUMENT, Corpus
 
 _WORDS_IN_A_JOB = 50_000
@@ -162,7 +162,8 @@ class Word2Vec(VectorTrainer):
 
     def _train(self, corpus: Corpus, generator: np.random.Generator) -> Array:
         counts, n = corpus.statistics.term_frequency, self.n_components
-        inputs, outputs = np.zeros((2, len(counts), self._padded_width()), np.float32)
+        shape = len(counts), self._padded_width()
+        inputs, outputs = aligned_zeros(*shape), aligned_zeros(*shape)
         inputs[:, :n] = (2 * generator.random((len(counts), n), np.float32) - 1) / n
         trainer = Trainer(
             inputs,
