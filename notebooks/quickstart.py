@@ -8,13 +8,13 @@ import sys
 import time
 import warnings
 
-from demo_data import load_reviews
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
 from sklearn_textrep import SmoothedTfidf
+from sklearn_textrep.datasets import load_reviews
 
 if hasattr(sys.stdout, "reconfigure"):
     sys.stdout.reconfigure(errors="replace")  # Not every console can show Chinese.

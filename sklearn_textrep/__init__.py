@@ -1,13 +1,16 @@
 """Text representations for Chinese and English, as scikit-learn transformers.
 
-The names here and in `sklearn_textrep.dask` are the public API. The rest is private.
+The public API is the names here and in the modules `datasets` and `dask`. The rest is
+private.
 """
 
+from ._fonts import use_chinese_font
 from .contextual.bert import BertEncoder
 from .contextual.elmo import ElmoEncoder
 from .discrete.bag_of_words import BagOfWords
 from .discrete.bm25 import BM25
 from .discrete.convert import from_sklearn
+from .discrete.explanation import Explanation
 from .discrete.ngrams import NGramVectorizer
 from .discrete.one_hot import OneHot
 from .discrete.sequence import SequenceIndexer
@@ -30,6 +33,7 @@ __all__ = [
     "BertEncoder",
     "Cooccurrence",
     "ElmoEncoder",
+    "Explanation",
     "GloVe",
     "KeywordExtractor",
     "NGramLanguageModel",
@@ -43,4 +47,5 @@ __all__ = [
     "Word2Vec",
     "WordVectors",
     "from_sklearn",
+    "use_chinese_font",
 ]

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from sklearn_textrep._fonts import font_with, installed_fonts
+
 jieba.setLogLevel(logging.ERROR)
 
 LABELLED_SETS = [
@@ -72,6 +74,12 @@ def data_path(name):
     if not path.exists():
         pytest.skip("needs the public corpora: see docs/contributing.md")
     return path
+
+
+def needs_chinese_font():
+    pytest.importorskip("matplotlib")
+    if font_with("这个词", installed_fonts()) is None:
+        pytest.skip("needs a Chinese font, such as Noto Sans CJK")
 
 
 def corpus(name):

@@ -19,10 +19,10 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..text.stop_words import StopWords
-from .base import TermTransformer
 from .counts import TermFrequency
 from .matrix import stack_rows
 from .model import Encoder
+from .vectorizer import Vectorizer
 from .vocabulary import Selection, VocabularyOption
 
 
@@ -43,12 +43,16 @@ class BM25Weights(Encoder, kind="bm25_weights"):
         weights: Array = self.idf.take(rows.columns) * tf
         return weights.astype(self.dtype, copy=False)
 
+    @property
+    def term_idf(self) -> Array:
+        return self.idf
+
     @cached_property
     def may_give_zeros(self) -> bool:
         return not self.idf.all()
 
 
-class BM25(TermTransformer):
+class BM25(Vectorizer):
     """Weigh terms by BM25, so that a query's score is the sum of its terms' weights.
 
     A term that occurs tf times in a document of length dl, and in df of the N training
@@ -114,7 +118,7 @@ class BM25(TermTransformer):
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {
-        **TermTransformer._rules,
+        **Vectorizer._rules,
         "k1": number(0),
         "b": number(0, 1),
         "dtype": NONE

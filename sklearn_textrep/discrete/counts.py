@@ -10,9 +10,9 @@ from numpy.typing import DTypeLike
 from .._typing import Array
 from .._validation import InvalidInputError, Rule, one_of
 from ..text.counting import Rows, Statistics
-from .base import TermTransformer
 from .matrix import cast_exactly
 from .model import Encoder
+from .vectorizer import Vectorizer
 from .vocabulary import Selection
 
 
@@ -29,11 +29,11 @@ class TermFrequency(Encoder, kind="term_frequency"):
         return cast_exactly(rows.counts, self.dtype, "A count")
 
 
-class CountTransformer(TermTransformer):
+class CountTransformer(Vectorizer):
     """A transformer with the parameters `mode`, `binary` and `dtype`."""
 
     _rules: ClassVar[Mapping[str, Rule]] = {
-        **TermTransformer._rules,
+        **Vectorizer._rules,
         "mode": one_of("count", "frequency", "binary"),
     }
     mode: str

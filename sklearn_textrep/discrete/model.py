@@ -26,6 +26,14 @@ class Encoder(Record):
         """Give the value of each entry."""
         raise NotImplementedError
 
+    def name_columns(self, columns: Array, terms: Terms) -> list[str]:
+        return terms.take(columns).strings()
+
+    @property
+    def term_idf(self) -> Array | None:
+        """Each term's IDF, if the values depend on one."""
+        return None
+
     @property
     def may_give_zeros(self) -> bool:
         return False

@@ -15,10 +15,11 @@ from ..text.counting import Rows, Statistics
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
 from ..text.positions import MAX_LENGTH, offsets_of, ranges, truncate
 from ..text.stop_words import StopWords
-from .base import TermTransformer
+from ..text.terms import Terms
 from .counts import TermFrequency
 from .matrix import csr, to_dense
 from .model import Encoder
+from .vectorizer import Vectorizer
 from .vocabulary import Selection, VocabularyOption
 
 
@@ -42,8 +43,12 @@ class PositionalOneHot(Encoder, kind="positional_one_hot"):
     def weigh(self, rows: Rows) -> Array:
         return rows.counts.astype(self.dtype)
 
+    def name_columns(self, columns: Array, terms: Terms) -> list[str]:
+        positions, ids = np.divmod(columns, len(terms))
+        return list(map("{}:{}".format, positions.tolist(), terms.names[ids]))
 
-class OneHot(TermTransformer):
+
+class OneHot(Vectorizer):
     """Give each word a vector with a single 1, and combine those of a document.
 
     Parameters
@@ -109,7 +114,7 @@ class OneHot(TermTransformer):
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {
-        **TermTransformer._rules,
+        **Vectorizer._rules,
         "layout": one_of("document", "position"),
         "max_length": NONE | integer(1, MAX_LENGTH),
     }
@@ -181,13 +186,12 @@ class OneHot(TermTransformer):
         self, input_features: Sequence[str] | None = None
     ) -> Array:
         """Give the name of each column. `input_features` is not used."""
-        terms, model = super().get_feature_names_out(), self._fitted
+        model = self._usable_model()
         if not isinstance(model.encoder, PositionalOneHot):
-            return terms
-        # A str takes about 80 bytes.
-        check_memory((model.n_columns, 80), np.uint8, "There are too many to name.")
-        positions = range(model.encoder.max_length)
-        names = (f"{position}:{term}" for position in positions for term in terms)
+            return super().get_feature_names_out()
+        # A str takes about 80 bytes, and its number and its term's up to 50 meanwhile.
+        check_memory((model.n_columns, 130), np.uint8, "There are too many to name.")
+        names = model.encoder.name_columns(np.arange(model.n_columns), model.terms)
         return np.fromiter(names, object, model.n_columns)
 
     def _check_parameters(self) -> None:

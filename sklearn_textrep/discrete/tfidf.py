@@ -63,6 +63,10 @@ class TfidfWeights(TermFrequency, kind="tfidf_weights"):
             )
         return self.idf
 
+    @property
+    def term_idf(self) -> Array | None:
+        return self.idf
+
     @cached_property
     def may_give_zeros(self) -> bool:
         return self.idf is not None and not self.idf.all()

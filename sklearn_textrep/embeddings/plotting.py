@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._extras import import_extra
+from .._fonts import FONT_ADVICE, font_manager, font_with, installed_fonts
 from .._typing import Array
 
 
@@ -16,8 +17,7 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
         ax = pyplot.subplots(figsize=(8, 6), layout="constrained")[1]
     left, spreads, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
     points = np.pad(left * spreads, ((0, 0), (0, 1)))[:, :2]
-    # The disk, and not matplotlib's list, which misses fonts installed since.
-    installed = sorted(_fonts().findSystemFonts(), key=_is_unusual)
+    installed = installed_fonts()
     ax.scatter(*points.T, s=14)
     for word, point in zip(words, points, strict=True):
         ax.annotate(
@@ -35,28 +35,13 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
 
 
 def _font_for(word: str, installed: list[str]) -> Any:
-    fonts = _fonts()
-    codes = [ord(character) for character in word if character.isalnum()]
+    fonts = font_manager()
     default = fonts.findfont(fonts.FontProperties())
-    for path in [default, *installed]:
-        try:
-            has_all = all(map(fonts.get_font(path).get_char_index, codes))
-        except (OSError, RuntimeError):
-            continue  # Not a font that FreeType can open.
-        if has_all:
-            return None if path == default else fonts.FontProperties(fname=path)
-    warnings.warn(
-        f"No installed font has the characters of {word!r}, so they show as boxes. "
-        "For Chinese, install Noto Sans CJK (on Debian: fonts-noto-cjk).",
-        stacklevel=4,
-    )
-    return None
-
-
-def _fonts() -> Any:
-    return import_extra("matplotlib.font_manager", "plot")
-
-
-def _is_unusual(path: str) -> tuple[bool, str]:
-    styles = ("bold", "italic", "light", "thin", "black", "serif", "lastresort")
-    return any(style in path.lower() for style in styles), path
+    path = font_with(word, [default, *installed])
+    if path is None:
+        warnings.warn(
+            f"No installed font has the characters of {word!r}, so they show as "
+            f"boxes. {FONT_ADVICE}",
+            stacklevel=4,
+        )
+    return None if path in (None, default) else fonts.FontProperties(fname=path)

@@ -1,0 +1,117 @@
+"""What a vectorizer made of one document, as a table for terminals and notebooks."""
+
+import html
+import unicodedata
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_MAX_SHOWN = 50
+
+
+class TermRow(NamedTuple):
+    term: str
+    count: int  # type: ignore[assignment]  # It hides tuple.count.
+    idf: float | None
+    weight: float
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Explanation:
+    """The result of ``explain``. Printing shows the first 50 items of each field.
+
+    Attributes
+    ----------
+    rows : list of (term, count, idf, weight)
+        The terms that have a column, heaviest first, ties by column. The weight is
+        the value that ``transform`` gives. The IDF is None if the vectorizer uses
+        none. ``pandas.DataFrame(rows)`` has these four columns.
+    stop_words : list of str
+        The stop words that were removed.
+    out_of_vocabulary : list of str
+        The terms that have no column, as they were never seen or were pruned.
+    truncated : list of str
+        The tokens that come after the last position of ``OneHot(layout="position")``.
+    """
+
+    rows: list[TermRow]
+    stop_words: list[str]
+    out_of_vocabulary: list[str]
+    truncated: list[str]
+
+    def __repr__(self) -> str:
+        table = self._table()
+        widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+        lines = []
+        for term, *numbers in table:
+            padding = " " * (widths[0] - _width(term))
+            cells = map(str.rjust, numbers, widths[1:])
+            lines.append("  ".join([term + padding, *cells]))
+        return "\n".join([*lines, *self._notes()])
+
+    def _repr_html_(self) -> str:
+        lines = [
+            _html_row(cells, "td" if number else "th")
+            for number, cells in enumerate(self._table())
+        ]
+        notes = [f"<p>{html.escape(note)}</p>" for note in self._notes()]
+        # The classes keep MathJax from reading dollar signs in the text as formulas.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap">'
+            f"<table>{''.join(lines)}</table>{''.join(notes)}</div>"
+        )
+
+    def _table(self) -> list[list[str]]:
+        if not self.rows:
+            return []
+        has_idf = self.rows[0].idf is not None
+        table = [["term", "count", *(["idf"] if has_idf else []), "weight"]]
+        for term, *numbers in self.rows[:_MAX_SHOWN]:
+            cells = [_number(number) for number in numbers if number is not None]
+            table.append([_legible(term), *cells])
+        return table
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if not self.rows:
+            notes.append("No term has a column, so the row is all zeros.")
+        elif len(self.rows) > _MAX_SHOWN:
+            notes.append(f"... and {len(self.rows) - _MAX_SHOWN:,} more")
+        for title, terms in (
+            ("Stop words", self.stop_words),
+            ("Outside the vocabulary", self.out_of_vocabulary),
+            ("Past max_length", self.truncated),
+        ):
+            shown = list(map(_legible, terms[:_MAX_SHOWN]))
+            if len(terms) > _MAX_SHOWN:
+                shown.append(f"... and {len(terms) - _MAX_SHOWN:,} more")
+            if shown:
+                notes.append(f"{title}: {', '.join(shown)}")
+        return notes
+
+
+def _html_row(cells: list[str], tag: str) -> str:
+    sides = ["left"] + ["right"] * (len(cells) - 1)
+    tagged = (
+        f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+        for cell, side in zip(cells, sides, strict=True)
+    )
+    return f"<tr>{''.join(tagged)}</tr>"
+
+
+def _number(value: float) -> str:
+    return f"{value:.4f}" if isinstance(value, float) else str(int(value))
+
+
+def _legible(term: str) -> str:
+    """Quote a term that would be invisible, break the layout or steer the terminal."""
+    is_plain = term.isprintable() and term == term.strip() and not set(term) & set(",'")
+    return term if term and is_plain else repr(term)
+
+
+def _width(text: str) -> int:
+    """Count a terminal's cells: two for a Chinese character, none for a mark."""
+    return sum(
+        2 if unicodedata.east_asian_width(character) in "WF" else 1
+        for character in text
+        if unicodedata.category(character) not in ("Mn", "Me")
+    )
