@@ -2,6 +2,32 @@ import os
 
 import pytest
 
+# The pages whose examples need more than the required dependencies.
+PAGE_NEEDS = {"contextual.md": ["transformers", "h5py"], "dask.md": ["distributed"]}
+
+
+@pytest.fixture(autouse=True)
+def folder_for_examples(request):
+    """Run each page of the manual in a folder that has the files which it names."""
+    page = request.node.path.name
+    if not page.endswith(".md"):
+        return
+    for module in PAGE_NEEDS.get(page, []):
+        pytest.importorskip(module)
+    folder = request.getfixturevalue("tmp_path")
+    request.getfixturevalue("monkeypatch").chdir(folder)
+    if page == "contextual.md":
+        from tiny_models import write_elmo
+
+        write_elmo(folder)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem in ("dask", "test_dask"):
+            # A cluster's shutdown leaves its sockets to the garbage collector.
+            item.add_marker(pytest.mark.filterwarnings("ignore::ResourceWarning"))
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

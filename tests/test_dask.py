@@ -13,8 +13,6 @@ from sklearn_textrep import dask as on_dask
 
 distributed = pytest.importorskip("distributed")
 bag, dataframe = map(pytest.importorskip, ("dask.bag", "dask.dataframe"))
-# A cluster's shutdown leaves its sockets to the garbage collector.
-pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
 
 DOCUMENTS = [
     None if i % 7 == 3 else f"云吞面馆{i} {r}" for i, r in enumerate(REVIEWS * 6)

@@ -1,0 +1,49 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import sklearn_textrep
+from sklearn_textrep import dask, datasets
+
+PROJECT = Path(__file__).parents[1]
+READMES = [PROJECT / "README.md", PROJECT / "README.zh-CN.md"]
+PAGES = [*READMES, *sorted(PROJECT.glob("docs/*.md"))]
+
+
+def links(text):
+    return re.findall(r"\]\((?!http)([^)#]+)", text)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_example_is_a_doctest_and_every_link_leads_somewhere(page):
+    text = page.read_text("utf-8")
+    assert not re.findall(r"```py\w*\n(?!>>> ).*|doctest: *\+SKIP", text)
+    assert [link for link in links(text) if not (page.parent / link).exists()] == []
+
+
+def test_the_two_readmes_have_the_same_code_links_and_figures():
+    def facts(readme):
+        text = re.sub(r" +# .*|.*\(README.*", "", readme.read_text("utf-8"))
+        code = re.findall(r"(?s)```.*?```", text)
+        rows = "".join(line for line in text.split("\n") if line.startswith("|"))
+        return code, links(text), re.findall(r"\d+(?:\.\d+)?", rows)
+
+    assert facts(READMES[0]) == facts(READMES[1])
+
+
+@pytest.mark.slow
+def test_the_site_builds_strictly_with_every_public_name(tmp_path):
+    pytest.importorskip("mkdocstrings")
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "-d", tmp_path]
+    subprocess.run(command, cwd=PROJECT, check=True)
+    html = "".join(page.read_text("utf-8") for page in tmp_path.glob("api/*/*.html"))
+    names = [
+        f"{module.__name__}.{name}"
+        for module in (sklearn_textrep, dask, datasets)
+        for name in module.__all__
+    ]
+    names += [f"sklearn_textrep.BM25.{name}" for name in ("fit", "explain", "idf_")]
+    assert [name for name in names if f'id="{name}"' not in html] == []
