@@ -1,0 +1,61 @@
+import json
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from support import needs_chinese_font
+
+from sklearn_textrep import BertEncoder
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+each_notebook = pytest.mark.parametrize(
+    "path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem
+)
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+
+
+def outputs(notebook):
+    return [output for cell in code_cells(notebook) for output in cell["outputs"]]
+
+
+def complaints(notebook):
+    """Give the warnings, among which a missing glyph would be, and the errors."""
+    return [
+        output
+        for output in outputs(notebook)
+        if output["output_type"] == "error" or output.get("name") == "stderr"
+    ]
+
+
+def count_pictures(notebook):
+    return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
+
+
+@each_notebook
+def test_it_is_saved_with_the_outputs_of_one_clean_run(path):
+    notebook = json.loads(path.read_bytes())
+    numbers = [cell["execution_count"] for cell in code_cells(notebook)]
+    assert numbers == list(range(1, len(numbers) + 1))
+    assert complaints(notebook) == []
+    assert count_pictures(notebook) > 0
+
+
+@pytest.mark.slow
+@each_notebook
+def test_it_runs_with_no_warning(path, tmp_path):
+    modules = "nbformat", "nbclient", "ipykernel"
+    nbformat, nbclient, *_ = map(pytest.importorskip, modules)
+    if find_spec("snownlp") is None:
+        pytest.skip("needs the demo extra")
+    needs_chinese_font()
+    if "BertEncoder" in path.read_text("utf-8"):
+        pytest.importorskip("transformers")
+        BertEncoder().fit()  # A first download may report on stderr.
+    notebook = nbformat.read(path, as_version=4)
+    n_saved = count_pictures(notebook)
+    nbclient.execute(notebook, cwd=str(tmp_path), timeout=800)
+    assert complaints(notebook) == []
+    assert count_pictures(notebook) == n_saved
