@@ -1,0 +1,146 @@
+"""Held-out accuracy of each representation under one classifier."""
+
+import logging
+import warnings
+from functools import cache
+
+import corpora
+import jieba
+from harness import (
+    parse_arguments,
+    print_environment,
+    print_header,
+    print_row,
+    timed,
+)
+from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer, StandardScaler
+from sklearn.svm import LinearSVC
+
+import sklearn_textrep as textrep
+
+jieba.setLogLevel(logging.ERROR)
+
+# Each set's heading, with its corpus and the field to predict.
+SETS = {
+    "Titles": ("zh_thucnews_titles", "label"),
+    "Shopping": ("zh_shopping", "sentiment"),
+    "Newsgroups": ("en_20newsgroups", "label"),
+    "Movies": ("en_movie_reviews", "label"),
+}
+# Text that is in none of the sets, for vectors that were trained beforehand.
+OTHER_TEXT = {"zh": ["zh_fudan"], "en": ["en_gcide", "en_brown"]}
+BERT_MODELS = {
+    "zh": "google-bert/bert-base-chinese",
+    "en": "sentence-transformers/all-MiniLM-L6-v2",
+}
+BERT_SAMPLE = 2000
+SEEDED = {"random_state": 0}
+
+
+@cache
+def read_split(folder, name, field, size):
+    """Drop duplicates, and hold out the last fifth. The files are shuffled."""
+    labels = {}
+    for record in corpora.read_records(folder, name):
+        labels.setdefault(record["text"], record[field])
+    pairs = list(labels.items())[:size]
+    cut = len(pairs) * 4 // 5
+    return (*zip(*pairs[:cut], strict=True), *zip(*pairs[cut:], strict=True))
+
+
+@cache
+def pretrained_vectors(folder, language):
+    names = OTHER_TEXT[language]
+    texts = [text for name in names for text in corpora.read_texts(folder, name)]
+    return textrep.Word2Vec(**SEEDED).fit(texts).vectors_
+
+
+def on_whole_sets(folder):
+    """Give, for each row, a function from the language to a transformer."""
+    tfidf = textrep.SmoothedTfidf
+    return {
+        "scikit-learn's TF-IDF": lambda _: TfidfVectorizer(),
+        "scikit-learn's TF-IDF with jieba": lambda _: TfidfVectorizer(
+            tokenizer=jieba.lcut, token_pattern=None
+        ),
+        '`SmoothedTfidf(tokenizer="jieba")`': lambda _: tfidf(tokenizer="jieba"),
+        "`OneHot()`": lambda _: textrep.OneHot(),
+        "`OneHot`, first 20 positions": lambda _: textrep.OneHot(
+            layout="position", max_length=20, max_features=20_000
+        ),
+        "`BagOfWords()`": lambda _: textrep.BagOfWords(),
+        "`NGramVectorizer()`": lambda _: textrep.NGramVectorizer(),
+        "`SmoothedTfidf()`": lambda _: tfidf(),
+        "`SmoothedTfidf(sublinear_tf=True)`": lambda _: tfidf(sublinear_tf=True),
+        "`SmoothedTfidf`, word 1–2-grams": lambda _: tfidf(ngram_range=(1, 2)),
+        "`SmoothedTfidf`, character 1–2-grams": lambda _: tfidf(
+            analyzer="char", ngram_range=(1, 2)
+        ),
+        "`BM25()`": lambda _: textrep.BM25(),
+        "`SmoothedTfidf`, then `TruncatedSVD(100)`": lambda _: make_pipeline(
+            tfidf(), TruncatedSVD(100, **SEEDED)
+        ),
+        "`Word2Vec()`": lambda _: textrep.Word2Vec(**SEEDED),
+        '`Word2Vec("cbow")`': lambda _: textrep.Word2Vec("cbow", **SEEDED),
+        "`GloVe()`": lambda _: textrep.GloVe(**SEEDED),
+        "`PretrainedVectors`, from other text": lambda language: (
+            textrep.PretrainedVectors(pretrained_vectors(folder, language))
+        ),
+        "`SequenceIndexer(max_length=100)`": lambda _: textrep.SequenceIndexer(
+            max_length=100, sparse_output=False
+        ),
+        "`NGramLanguageModel()`": lambda _: textrep.NGramLanguageModel(),
+    }
+
+
+def on_samples():
+    return {
+        "`SmoothedTfidf()`": lambda _: textrep.SmoothedTfidf(),
+        "`BertEncoder`": lambda language: textrep.BertEncoder(
+            BERT_MODELS[language], max_length=256, long_text="truncate"
+        ).fit(),
+    }
+
+
+def evaluate(transformer, train, train_labels, test, test_labels):
+    """Give the accuracy, and the seconds that the representation took."""
+    seconds, (train, test) = timed(
+        lambda: (transformer.fit_transform(train), transformer.transform(test))
+    )
+    steps = [] if sparse.issparse(train) else [StandardScaler()]
+    classifier = make_pipeline(*steps, Normalizer(), LinearSVC(**SEEDED))
+    with warnings.catch_warnings(action="error", category=ConvergenceWarning):
+        classifier.fit(train, train_labels)
+    return classifier.score(test, test_labels), seconds
+
+
+def compare(arguments, title, representations, size=None):
+    print_header(title, *SETS, "Time")
+    for name, build in representations.items():
+        if not arguments.wants(name):
+            continue
+        results = [
+            evaluate(
+                build(corpus[:2]), *read_split(arguments.data, corpus, field, size)
+            )
+            for corpus, field in SETS.values()
+        ]
+        scores, seconds = zip(*results, strict=True)
+        print_row(name, *(f"{score:.3f}" for score in scores), f"{sum(seconds):.1f} s")
+
+
+def main():
+    arguments = parse_arguments(__doc__)
+    print_environment("scikit-learn", "jieba")
+    jieba.initialize()
+    compare(arguments, "Whole sets", on_whole_sets(arguments.data))
+    compare(arguments, f"First {BERT_SAMPLE:,} documents", on_samples(), BERT_SAMPLE)
+
+
+if __name__ == "__main__":
+    main()
