@@ -195,6 +195,16 @@ def test_plot_has_legible_labels_or_names_a_font(monkeypatch):
         ROYAL.plot(["苹果", "king"], figures.Figure().subplots())
 
 
+def test_labels_of_words_at_one_point_do_not_cover_each_other():
+    figure = pytest.importorskip("matplotlib.figure").Figure()
+    words = ["inn", "hotel", "motel", "hostel", "soup"]
+    vectors = WordVectors(words, [[1, 0]] * 4 + [[0, 1]])
+    ax = vectors.plot(words, figure.subfigures(2)[0].subplots())
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in ax.texts]
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * 5
+
+
 @pytest.mark.parametrize(
     ("pooling", "expected"),
     [("mean", [1 / 3, -1 / 3]), ("max", [1, 0]), ("idf", None)],
