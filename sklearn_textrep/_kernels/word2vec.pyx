@@ -23,7 +23,7 @@ from .vector_math cimport (
 cdef enum:
     SIGMOID_LIMIT = 8
     SIGMOID_STEPS = 256  # For each unit of its argument.
-    # A CBOW step does little with the rows that it fetches, so several steps share them.
+    # A CBOW step does little with the rows that it fetches, so steps share them.
     CBOW_STEPS_TO_A_DRAW = 3
 
 cdef float SIGMOID[2 * SIGMOID_LIMIT * SIGMOID_STEPS + 1]
