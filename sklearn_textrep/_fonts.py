@@ -1,7 +1,7 @@
 """Finding a font in which matplotlib can draw Chinese."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ._extras import import_extra
@@ -18,43 +18,68 @@ def use_chinese_font() -> None:
     there, or warns which one to install. Call it after choosing a style, as that resets
     the setting.
     """
-    settings, fonts = import_extra("matplotlib", "plot").rcParams, font_manager()
-    path = font_with(_SIMPLIFIED, installed_fonts())
-    if path is None:
+    settings = import_extra("matplotlib", "plot").rcParams
+    families, missing = families_for(_SIMPLIFIED)
+    if missing:
         warnings.warn(
             f"No installed font has Chinese, so it shows as boxes. {FONT_ADVICE}",
             stacklevel=2,
         )
         return
-    name = fonts.get_font(path).family_name
-    if name not in fonts.get_font_names():
-        fonts.fontManager.addfont(path)
-    settings["font.family"] = list(dict.fromkeys([*settings["font.family"], name]))
+    settings["font.family"] = list(dict.fromkeys(settings["font.family"] + families))
 
 
-def font_manager() -> Any:
+def families_for(text: str) -> tuple[list[str], str]:
+    """Give the families to try after those in use, and the characters none has."""
+    fonts = _font_manager()
+    missing = "".join(filter(str.isprintable, dict.fromkeys(text)))
+    for family in fonts.FontProperties().get_family():
+        current = fonts.findfont(fonts.FontProperties(family=[family]))
+        missing = _lacking(fonts.get_font(current), missing)
+    families = []
+    for face in sorted(_installed_faces(), key=_preference) if missing else []:
+        font = fonts.get_font(face)
+        rest = _lacking(font, missing)
+        if rest != missing:
+            if font.family_name not in fonts.get_font_names():
+                fonts.fontManager.addfont(face)
+            families.append(font.family_name)
+        if not (missing := rest):
+            break
+    return families, missing
+
+
+def _font_manager() -> Any:
     return import_extra("matplotlib.font_manager", "plot")
 
 
-def installed_fonts() -> list[str]:
-    """Give the paths of the fonts, plain styles first."""
+def _lacking(font: Any, characters: Iterable[str]) -> str:
+    return "".join(c for c in characters if not font.get_char_index(ord(c)))
+
+
+def _installed_faces() -> Iterator[str]:
+    fonts = _font_manager()
     # From the disk, and not matplotlib's list, which misses fonts installed since.
-    return sorted(font_manager().findSystemFonts(), key=_is_unusual)
-
-
-def font_with(text: str, paths: Iterable[str]) -> str | None:
-    """Give the first font that has all the letters and digits of a text."""
-    get_font = font_manager().get_font
-    codes = [ord(character) for character in text if character.isalnum()]
-    for path in paths:
+    for path in sorted(fonts.findSystemFonts()):
         try:
-            if all(map(get_font(path).get_char_index, codes)):
-                return path
+            font = fonts.get_font(path)
         except (OSError, RuntimeError):
             continue  # Not a font that FreeType can open.
-    return None
+        # A last-resort font has a box for every character.
+        if font.scalable and "lastresort" not in path.lower():
+            yield path
+            # Before 3.11, matplotlib can draw with a collection's first face only.
+            if hasattr(fonts, "FontPath"):
+                yield from (fonts.FontPath(path, i) for i in range(1, font.num_faces))
 
 
-def _is_unusual(path: str) -> tuple[bool, str]:
-    styles = ("bold", "italic", "light", "thin", "black", "serif", "lastresort")
-    return any(style in path.lower() for style in styles), path
+def _preference(face: str) -> tuple[bool, bool, bool]:
+    """Rank Simplified Chinese first: a Japanese font draws 门 and 直 otherwise."""
+    font = _font_manager().get_font(face)
+    name = f"{font.family_name} {font.style_name}".lower()
+    styles = ("bold", "italic", "light", "thin", "black", "serif", "mono")
+    return (
+        bool(_lacking(font, _SIMPLIFIED)),
+        "sc" not in name.split(),
+        any(style in name for style in styles),
+    )

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sklearn_textrep._fonts import font_with, installed_fonts
+from sklearn_textrep._fonts import families_for
 
 jieba.setLogLevel(logging.ERROR)
 
@@ -78,7 +78,8 @@ def data_path(name):
 
 def needs_chinese_font():
     pytest.importorskip("matplotlib")
-    if font_with("这个词", installed_fonts()) is None:
+    _, missing = families_for("这个词")
+    if missing:
         pytest.skip("needs a Chinese font, such as Noto Sans CJK")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._extras import import_extra
-from .._fonts import FONT_ADVICE, font_manager, font_with, installed_fonts
+from .._fonts import FONT_ADVICE, families_for
 from .._typing import Array
 
 _SIDES = [
@@ -23,7 +23,14 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
         ax = pyplot.subplots(figsize=(8, 6), layout="constrained")[1]
     left, spreads, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
     points = np.pad(left * spreads, ((0, 0), (0, 1)))[:, :2]
-    installed = installed_fonts()
+    families, missing = families_for("".join(words))
+    if missing:
+        warnings.warn(
+            f"No installed font has the characters {missing!r}, so they show as "
+            f"boxes. {FONT_ADVICE}",
+            stacklevel=3,
+        )
+    families = import_extra("matplotlib", "plot").rcParams["font.family"] + families
     ax.scatter(*points.T, s=14)
     labels = []
     for word, point in zip(words, points, strict=True):
@@ -32,7 +39,7 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
             point,
             xytext=(0, 0),
             textcoords="offset points",
-            fontproperties=_font_for(word, installed),
+            fontfamily=families,
             parse_math=False,
             usetex=False,
         )
@@ -62,16 +69,3 @@ def _move_apart(labels: list[Any], points: Array, ax: Any) -> None:
             )
         label.set(**_SIDES[clashes.index(min(clashes))])
         taken.append(label.get_window_extent())
-
-
-def _font_for(word: str, installed: list[str]) -> Any:
-    fonts = font_manager()
-    default = fonts.findfont(fonts.FontProperties())
-    path = font_with(word, [default, *installed])
-    if path is None:
-        warnings.warn(
-            f"No installed font has the characters of {word!r}, so they show as "
-            f"boxes. {FONT_ADVICE}",
-            stacklevel=4,
-        )
-    return None if path in (None, default) else fonts.FontProperties(fname=path)
