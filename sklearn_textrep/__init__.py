@@ -10,7 +10,6 @@ from .contextual.elmo import ElmoEncoder
 from .discrete.bag_of_words import BagOfWords
 from .discrete.bm25 import BM25
 from .discrete.convert import from_sklearn
-from .discrete.explanation import Explanation
 from .discrete.ngrams import NGramVectorizer
 from .discrete.one_hot import OneHot
 from .discrete.sequence import SequenceIndexer
@@ -33,7 +32,6 @@ __all__ = [
     "BertEncoder",
     "Cooccurrence",
     "ElmoEncoder",
-    "Explanation",
     "GloVe",
     "KeywordExtractor",
     "NGramLanguageModel",

@@ -4,7 +4,6 @@ import random
 from collections import Counter
 from html.parser import HTMLParser
 
-import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -30,7 +29,7 @@ class Page(HTMLParser):
 
 def test_the_textbooks_numbers_with_a_zero_and_a_negative_weight():
     tfidf = SmoothedTfidf(mode="frequency", idf_formula="textbook", norm=None)
-    frame = pd.DataFrame(tfidf.fit(COURSES).explain(COURSES[0]).rows)
+    frame = tfidf.fit(COURSES).explain(COURSES[0]).to_frame()
     assert list(frame.columns) == ["term", "count", "idf", "weight"]
     assert list(frame["term"]) == ["nlp", "上", "今天", "课程"]
     assert list(frame["weight"].round(4)) == [0.1014, 0.1014, 0, -0.0719]
@@ -117,6 +116,28 @@ def test_text_stays_text():
     assert all(term in str(explanation) for term in shown)
 
 
+@pytest.mark.parametrize(
+    ("term", "shown"),
+    [
+        ("don't", "don't"),
+        ("'a'", "\"'a'\""),
+        ("\u0301", r"'\u0301'"),
+        ("\u3164", r"'\u3164'"),
+        ("\u3000", r"'\u3000'"),
+        ("a" * 1000, "a" * 40 + "..."),
+    ],
+    ids=range(6),
+)
+def test_how_a_term_is_shown(term, shown):
+    counts = BagOfWords(tokenizer="whitespace").fit([["x", "y"]])
+    assert str(counts.explain(["x", term])).endswith(f"vocabulary: {shown}")
+
+
+def test_a_tiny_weight_is_not_shown_as_zero():
+    explanation = BM25().fit(["a"] * 30_000).explain("a")
+    assert str(explanation).split()[-2] == f"{math.log(1 + 0.5 / 30_000.5):.1e}"
+
+
 def test_a_long_document_is_cut_short_only_in_print():
     known, unknown = ([f"{letter}{i}" for i in range(70)] for letter in "ab")
     explanation = BagOfWords().fit([known]).explain(known + unknown)
@@ -128,6 +149,7 @@ def test_a_long_document_is_cut_short_only_in_print():
 def test_an_empty_document(document):
     explanation = BM25().fit(REVIEWS).explain(document)
     assert explanation.rows == explanation.out_of_vocabulary == []
+    assert list(explanation.to_frame()) == ["term", "count", "idf", "weight"]
     assert "all zeros" in str(explanation)
     assert "all zeros" in explanation._repr_html_()
 

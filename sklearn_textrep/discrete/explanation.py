@@ -3,9 +3,14 @@
 import html
 import unicodedata
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from .._extras import import_extra
 
 _MAX_SHOWN = 50
+_MAX_TERM_LENGTH = 40
+# Unicode calls them letters, but they are drawn blank.
+_FILLERS = "\u115f\u1160\u3164\uffa0"
 
 
 class TermRow(NamedTuple):
@@ -17,26 +22,18 @@ class TermRow(NamedTuple):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Explanation:
-    """The result of ``explain``. Printing shows the first 50 items of each field.
-
-    Attributes
-    ----------
-    rows : list of (term, count, idf, weight)
-        The terms that have a column, heaviest first, ties by column. The weight is
-        the value that ``transform`` gives. The IDF is None if the vectorizer uses
-        none. ``pandas.DataFrame(rows)`` has these four columns.
-    stop_words : list of str
-        The stop words that were removed.
-    out_of_vocabulary : list of str
-        The terms that have no column, as they were never seen or were pruned.
-    truncated : list of str
-        The tokens that come after the last position of ``OneHot(layout="position")``.
-    """
+    """The result of ``explain``, whose docstring describes the fields."""
 
     rows: list[TermRow]
     stop_words: list[str]
     out_of_vocabulary: list[str]
     truncated: list[str]
+
+    def to_frame(self) -> Any:
+        """Give all the rows as a pandas frame."""
+        return import_extra("pandas", "demo").DataFrame(
+            self.rows, columns=TermRow._fields
+        )
 
     def __repr__(self) -> str:
         table = self._table()
@@ -99,13 +96,19 @@ def _html_row(cells: list[str], tag: str) -> str:
 
 
 def _number(value: float) -> str:
-    return f"{value:.4f}" if isinstance(value, float) else str(int(value))
+    if not isinstance(value, float):
+        return str(int(value))
+    return f"{value:.1e}" if 0 < abs(value) < 1e-4 else f"{value:.4f}"
 
 
 def _legible(term: str) -> str:
     """Quote a term that would be invisible, break the layout or steer the terminal."""
-    is_plain = term.isprintable() and term == term.strip() and not set(term) & set(",'")
-    return term if term and is_plain else repr(term)
+    if len(term) > _MAX_TERM_LENGTH:
+        return _legible(term[:_MAX_TERM_LENGTH]) + "..."
+    if not _width(term.strip(_FILLERS)):
+        return ascii(term)
+    is_plain = term.isprintable() and term == term.strip(" '") and "," not in term
+    return term if is_plain else repr(term)
 
 
 def _width(text: str) -> int:

@@ -15,7 +15,26 @@ class Vectorizer(TermTransformer):
     def explain(self, document: Any) -> Explanation:
         """Show what becomes of one document: its terms' weights, and what is left out.
 
-        The result prints as a table, in a terminal and in a notebook.
+        The result prints as a table, in a terminal and in a notebook, with the first 50
+        items of each attribute. Its ``to_frame()`` gives all the rows to pandas.
+
+        Parameters
+        ----------
+        document : str or list of str
+            One document, as a row of ``transform``'s input. A list is its tokens.
+
+        Returns
+        -------
+        explanation : object
+            It has these attributes:
+
+            - ``rows``: ``(term, count, idf, weight)`` for each term that has a column,
+              heaviest first, ties by column. The weight is what ``transform`` gives.
+              The IDF is None if the vectorizer uses none.
+            - ``stop_words``: the stop words that were removed.
+            - ``out_of_vocabulary``: the terms that were never seen, or were pruned.
+            - ``truncated``: the tokens after the last position of
+              ``OneHot(layout="position")``.
         """
         model = self._usable_model()
         analyzer, encoder = self._with_overrides(model.analyzer), model.encoder
