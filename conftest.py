@@ -22,8 +22,11 @@ def folder_for_examples(request):
         write_elmo(folder)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if item.path.name == "contextual.md":
+            item.add_marker(pytest.mark.slow)
         if item.path.stem in ("dask", "test_dask"):
             # A cluster's shutdown leaves its sockets to the garbage collector.
             item.add_marker(pytest.mark.filterwarnings("ignore::ResourceWarning"))

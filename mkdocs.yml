@@ -21,7 +21,7 @@ plugins:
             docstring_section_style: list
             inherited_members: true
             merge_init_into_class: true
-            filters: ["!^_"]
+            filters: ["!^_", "^__(call|getitem|contains)__$"]
             show_root_heading: true
             show_root_full_path: false
             show_bases: false

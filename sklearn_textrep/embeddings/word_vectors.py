@@ -196,9 +196,11 @@ class WordVectors:
         return plot_words(words, self._table.units[list(map(self._row, words))], ax)
 
     def __getitem__(self, word: str) -> Array:
+        """Give a copy of a word's vector, or raise ``KeyError``."""
         return np.array(self.vectors[self._row(word)])
 
     def __contains__(self, word: object) -> bool:
+        """Tell whether a word has a vector."""
         return isinstance(word, str) and bool(self._table.terms.find([word])[0] >= 0)
 
     def __iter__(self) -> Iterator[str]:

@@ -18,7 +18,10 @@ class AnalysisSteps:
     _rules: ClassVar[Mapping[str, Rule]]
 
     def decode(self, doc: Any) -> Any:
-        """Give a document's content, as ``input`` and ``encoding`` say."""
+        """Give a document's content, as ``input`` and ``encoding`` say.
+
+        It reads files and bytes. For ids or rows, see ``inverse_transform``.
+        """
         options = TextOptions.of(self)
         return Reader(options.input, options.encoding, options.decode_error).decode(doc)
 
