@@ -1,6 +1,7 @@
 """Fit and save every estimator in a folder: `python tests/save_models.py FOLDER`.
 
 Run it once for each new format version, into tests/saved/vN, and keep the result.
+Use the oldest supported NumPy: later ones read its pickles, but not the reverse.
 """
 
 import json
@@ -50,6 +51,6 @@ if __name__ == "__main__":
     models = fit_all(Path())
     for path in Path().glob("*.txt"):
         path.unlink()
-    Path("models.pickle").write_bytes(pickle.dumps(models, protocol=5))
+    Path("models.pickle").write_bytes(pickle.dumps(models, protocol=4))
     expected = {name: outcome(model, UNSEEN) for name, model in models.items()}
     Path("expected.json").write_text(json.dumps(expected) + "\n")
