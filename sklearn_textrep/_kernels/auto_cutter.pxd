@@ -19,6 +19,8 @@ cdef class AutoCutter:
     cdef Segmenter segmenter
     cdef Trie phrases
     cdef Trie after_numbers
+    # By their low bits, characters of which every phrase has at least one.
+    cdef uint8_t is_in_phrases[1024]
     cdef bint keep_symbols, keeps_whole, has_ascii_path
     cdef uint32_t joins
     cdef object find_whole

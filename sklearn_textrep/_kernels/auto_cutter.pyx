@@ -7,10 +7,10 @@ matched over whole units and compete in the route. What is left is cut by its ki
 
 cimport cython
 from libc.stdint cimport uint32_t
-from libc.string cimport memchr
+from libc.string cimport memchr, memset
 from libcpp.algorithm cimport sort
 
-from .characters cimport DIGIT, WORD, View, add_cut, caseless, traits, view_of
+from .characters cimport DIGIT, WORD, View, add_cut, caseless, is_han, traits, view_of
 from .support cimport poll
 from .tokens cimport WORD_CHARACTERS_AND_DECIMALS
 from .trie cimport first_node, next_node
@@ -78,6 +78,12 @@ cdef class AutoCutter:
         hinted = []
         for form, frequency in forms.items():
             self.phrases.add(form, frequency)
+            for character in form:
+                if not is_han(ord(character)):
+                    self.is_in_phrases[ord(character) & 1023] = True
+                    break
+            else:
+                memset(self.is_in_phrases, True, 1024)
             if form.isascii():
                 hinted += self._add_hint(form.encode())
         for code in set(hinted):
@@ -213,6 +219,13 @@ cdef class AutoCutter:
         cdef Py_ssize_t start, end, n = text.chars.size
         cdef uint32_t node, entry
         cdef Match match
+        cdef bint may_match = False
+        for start in range(n):
+            may_match |= (kinds[start] != HAN) & self.is_in_phrases[
+                caseless(chars[start]) & 1023
+            ]
+        if not may_match:
+            return 0
         match.chosen = False
         for start in range(n):
             if kinds[start] == INSIDE:

@@ -158,9 +158,9 @@ cdef class GramWriter:
         self.parts.size = 0
         for i in range(self.tokens.spans.size):
             token = self.tokens.spans.data[i]
+            if is_short_han(text + token.start, token.end - token.start):
+                continue
             at, start = token.start, -1
-            while at < token.end and is_common_han(text + at):
-                at += 3
             while at < token.end:
                 flags = traits(read_utf8(text + at, &size))
                 if flags & UNSPACED:
@@ -198,20 +198,33 @@ cdef class GramWriter:
     ) except -1 nogil:
         """Spell out the n-grams of the characters between `places`."""
         cdef const Py_ssize_t* places = self.places.data
-        cdef Py_ssize_t width, i, start, length, n = self.places.size - 1
-        cdef uint8_t* out
+        cdef Py_ssize_t width, i, at, length, first, n_grams, n = self.places.size - 1
+        cdef Py_ssize_t prefix_length = grams.prefix_length
+        cdef uint8_t* spelt
+        cdef Span* spans
         for width in range(shortest, min(grams.longest, n) + 1):
-            for i in range(n - width + 1):
-                start, length = self.spelt.size, places[i + width] - places[i]
-                self.spelt.reserve(start + LONGEST_PREFIX + length + 2 * PADDING)
-                out = self.spelt.data + start
-                memcpy(out, grams.prefix, LONGEST_PREFIX)
-                if length <= PADDING:  # A fixed size is inlined.
-                    memcpy(out + grams.prefix_length, text + places[i], PADDING)
-                else:
-                    memcpy(out + grams.prefix_length, text + places[i], length)
-                self.spelt.size += grams.prefix_length + length
-                self.waiting.push(Span(start, self.spelt.size))
+            first = 0
+            while first <= n - width:
+                n_grams = min(n - width + 1 - first, STRETCH - self.waiting.size)
+                at = self.spelt.size
+                # A character is in at most `width` of the grams.
+                length = places[first + n_grams - 1 + width] - places[first]
+                self.spelt.reserve(
+                    at + n_grams * prefix_length + length * width + 3 * PADDING
+                )
+                self.waiting.resize(self.waiting.size + n_grams)
+                spelt = self.spelt.data
+                spans = self.waiting.data + self.waiting.size - n_grams
+                for i in range(first, first + n_grams):
+                    length = places[i + width] - places[i]
+                    memcpy(spelt + at, grams.prefix, LONGEST_PREFIX)
+                    if length <= PADDING:  # A fixed size is inlined.
+                        memcpy(spelt + at + prefix_length, text + places[i], PADDING)
+                    else:
+                        memcpy(spelt + at + prefix_length, text + places[i], length)
+                    spans[i - first] = Span(at, at + prefix_length + length)
+                    at += prefix_length + length
+                self.spelt.size, first = at, first + n_grams
                 if self.waiting.size == STRETCH:
                     self.look_up_waiting(ids)
         return 0
@@ -280,6 +293,15 @@ cdef inline bint is_ascii(const uint8_t* text, Py_ssize_t size) noexcept nogil:
 cdef inline bint is_common_han(const uint8_t* at) noexcept nogil:
     """Tell U+4E00 to U+9FFF by its first bytes."""
     return (at[0] << 8 | at[1]) - 0xE4B8u < 0xEA00u - 0xE4B8u
+
+
+cdef inline bint is_short_han(const uint8_t* token, Py_ssize_t size) noexcept nogil:
+    """Tell a word of one to four common characters, with no branch."""
+    cdef Py_ssize_t last = max(size - 3, 0)
+    return (
+        (size >= 3) & (size <= 12) & is_common_han(token) & is_common_han(token + last)
+        & is_common_han(token + min(3, last)) & is_common_han(token + min(6, last))
+    )
 
 
 cdef inline uint32_t read_utf8(const uint8_t* at, Py_ssize_t* size) noexcept nogil:

@@ -1,10 +1,11 @@
-"""Work on terms packed as UTF-8 bytes and offsets: decode, pick and sort them."""
+"""Work on terms packed as UTF-8 bytes and offsets: decode, pick, sort and merge."""
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from .support cimport Buffer, check_offsets, filled, poll, prefetch
+from .memory cimport owning
+from .support cimport Buffer, check_offsets, poll, prefetch
 
 import numpy as np
 
@@ -45,7 +46,7 @@ cdef Packed checked(
 ) except *:
     cdef Py_ssize_t i
     check_offsets(&offsets[0], offsets.shape[0], text.shape[0])
-    for i in range(ids.shape[0]):
+    for i in range(0 if ids is None else ids.shape[0]):
         if not 0 <= ids[i] < offsets.shape[0] - 1:
             raise IndexError(f"There is no term with the id {ids[i]}.")
     return Packed(&text[0], &text[0] + text.shape[0], &offsets[0])
@@ -80,12 +81,94 @@ def take(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1]
             term = terms.text + offsets[ids[i]]
             length = offsets[ids[i] + 1] - offsets[ids[i]]
             out.reserve(ends[i] + length + SHORT)
-            if length <= SHORT <= terms.end - term:
-                memcpy(out.data + ends[i], term, SHORT)  # A fixed size is inlined.
-            else:
-                memcpy(out.data + ends[i], term, length)
+            copy_term(out.data + ends[i], term, length, terms.end)
             ends[i + 1] = ends[i] + length
-    return filled(np.empty(ends[n], np.uint8), out.data), new_offsets
+    out.size = ends[n]
+    return owning(out.release(), ends[n], np.uint8), new_offsets
+
+
+def start_with(const uint8_t[::1] text, const int64_t[::1] offsets, bytes prefix):
+    """Tell for each term whether it starts with `prefix`, of up to seven bytes."""
+    cdef Packed terms = checked(text, offsets, None)
+    cdef Py_ssize_t i, left, length = len(prefix)
+    if length > KEY_BYTES:
+        raise ValueError(f"The prefix {prefix!r} is too long.")
+    cdef uint64_t wanted = int.from_bytes(prefix + bytes([length]), "big")
+    result = np.empty(offsets.shape[0] - 1, np.uint8)
+    cdef uint8_t[::1] does = result
+    with nogil:
+        for i in range(does.shape[0]):
+            left = min(offsets[i + 1] - offsets[i], length)
+            does[i] = key_at(terms, terms.text + offsets[i], left, length) == wanted
+    return result.view(bool)
+
+
+def is_sorted(const uint8_t[::1] text, const int64_t[::1] offsets):
+    cdef Packed terms = checked(text, offsets, None)
+    cdef Py_ssize_t i = 1, n = offsets.shape[0] - 1
+    with nogil:
+        while i < n and compare(terms, i - 1, terms, i) < 0:
+            i += 1
+    return i >= n
+
+
+def merge(
+    const uint8_t[::1] a_text, const int64_t[::1] a_offsets,
+    const uint8_t[::1] b_text, const int64_t[::1] b_offsets,
+):
+    """Give two sorted lists' union as (text, offsets), and their terms' ids in it."""
+    cdef Packed a = checked(a_text, a_offsets, None), b = checked(b_text, b_offsets, None)
+    cdef Py_ssize_t n_a = a_offsets.shape[0] - 1, n_b = b_offsets.shape[0] - 1
+    cdef Py_ssize_t i = 0, j = 0, n = 0
+    cdef Buffer[uint8_t] text
+    cdef Buffer[int64_t] offsets
+    cdef const uint8_t* term
+    cdef Py_ssize_t length
+    cdef int order
+    if n_a + n_b > INT32_MAX:
+        raise ValueError("There are more than 2,147,483,647 distinct terms.")
+    result = np.empty(n_a + 1, np.int32), np.empty(n_b + 1, np.int32)
+    cdef int32_t[::1] a_ids = result[0], b_ids = result[1]
+    with nogil:
+        text.reserve(a_text.shape[0] + b_text.shape[0] + SHORT)
+        offsets.reserve(n_a + n_b + 1)
+        offsets.data[0] = 0
+        while i < n_a or j < n_b:
+            order = 1 if i == n_a else -1 if j == n_b else compare(a, i, b, j)
+            if order <= 0:
+                term, length = a.text + a.offsets[i], a.offsets[i + 1] - a.offsets[i]
+                copy_term(text.data + text.size, term, length, a.end)
+            else:
+                term, length = b.text + b.offsets[j], b.offsets[j + 1] - b.offsets[j]
+                copy_term(text.data + text.size, term, length, b.end)
+            a_ids[i] = b_ids[j] = n  # The one that waits is written again.
+            i, j, n = i + (order <= 0), j + (order >= 0), n + 1
+            text.size += length
+            offsets.data[n] = text.size
+    length, offsets.size = text.size, n + 1
+    union = owning(text.release(), length, "B"), owning(offsets.release(), n + 1, "i8")
+    return union, result[0][:n_a], result[1][:n_b]
+
+
+cdef inline void copy_term(
+    uint8_t* out, const uint8_t* term, Py_ssize_t length, const uint8_t* end
+) noexcept nogil:
+    if length <= SHORT <= end - term:
+        memcpy(out, term, SHORT)  # A fixed size is inlined.
+    else:
+        memcpy(out, term, length)
+
+
+cdef inline int compare(Packed a, Py_ssize_t i, Packed b, Py_ssize_t j) noexcept nogil:
+    """Give -1, 0 or 1 as term i of `a` is before, equal to or after term j of `b`."""
+    cdef Py_ssize_t a_at = a.offsets[i], b_at = b.offsets[j]
+    cdef uint64_t a_key, b_key
+    while True:
+        a_key = key_at(a, a.text + a_at, a.offsets[i + 1] - a_at, KEY_BYTES)
+        b_key = key_at(b, b.text + b_at, b.offsets[j + 1] - b_at, KEY_BYTES)
+        if a_key != b_key or a_key & 0xFF <= KEY_BYTES:
+            return (a_key > b_key) - (a_key < b_key)
+        a_at, b_at = a_at + KEY_BYTES, b_at + KEY_BYTES
 
 
 def sort(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1] ids):

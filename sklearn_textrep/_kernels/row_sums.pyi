@@ -8,3 +8,11 @@ def sum_rows(
     groups: Offsets,
     n_columns: int,
 ) -> tuple[Ids, Array, Offsets]: ...
+def entropies(
+    columns: Ids,
+    counts: Array,
+    offsets: Offsets,
+    scales: Array,
+    share: float,
+    n_columns: int,
+) -> Array: ...

@@ -1,11 +1,20 @@
-"""Add up groups of sparse rows, such as the documents of each class."""
+"""Add up groups of sparse rows, such as each class's documents, and compare them."""
 
+from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
+from .memory cimport owning
 from .support cimport Buffer, check_offsets, filled, poll, prefetch
 
 import numpy as np
 
+
+cdef enum:
+    N_SMALL = 32  # Most counts are below this, and their logarithms are looked up.
+
+cdef struct Sums:
+    double x
+    double x_log_x
 
 cdef struct Row:
     const int32_t* columns
@@ -44,11 +53,56 @@ def sum_rows(
                 counts.data[i] = sums.data[columns.data[i]]
                 sums.data[columns.data[i]] = 0
             ends.push(columns.size)
+    cdef Py_ssize_t n_entries = columns.size
     return (
-        filled(np.empty(columns.size, np.int32), columns.data),
-        filled(np.empty(counts.size, np.uint32), counts.data),
+        owning(columns.release(), n_entries, np.int32),
+        owning(counts.release(), n_entries, np.uint32),
         filled(np.empty(ends.size, np.int64), ends.data),
     )
+
+
+def entropies(
+    const int32_t[::1] columns, const uint32_t[::1] counts, const int64_t[::1] offsets,
+    const double[::1] scales, double share, Py_ssize_t n_columns,
+):
+    """Give the entropy of each column over the rows, which number 1 / `share`.
+
+    A cell is x = its count * its row's scale + share, also where it has no entry.
+    Then the entropy is ln(sum(x)) - sum(x ln x) / sum(x).
+    """
+    check_offsets(&offsets[0], offsets.shape[0], columns.shape[0])
+    if counts.shape[0] != columns.shape[0] or scales.shape[0] != offsets.shape[0] - 1:
+        refuse()
+    cdef Buffer[Sums] sums  # Above those of a column with no entry.
+    cdef Sums small[N_SMALL]
+    cdef Sums cell
+    cdef Py_ssize_t row, i, last = columns.shape[0] - 1
+    cdef double total, log_share = log(share)
+    result = np.empty(n_columns)
+    cdef double[::1] entropy = result
+    with nogil:
+        sums.resize_zeroed(n_columns)
+        for row in range(scales.shape[0]):
+            for i in range(N_SMALL):
+                small[i] = above_absent(i * scales[row], share)
+            for i in range(offsets[row], offsets[row + 1]):
+                prefetch(sums.data + columns[min(i + 32, last)])
+                if not 0 <= columns[i] < n_columns:
+                    refuse()
+                if counts[i] < N_SMALL:
+                    cell = small[counts[i]]
+                else:
+                    cell = above_absent(counts[i] * scales[row], share)
+                sums.data[columns[i]].x += cell.x
+                sums.data[columns[i]].x_log_x += cell.x_log_x
+        for i in range(n_columns):
+            total = sums.data[i].x + 1
+            entropy[i] = log(total) - (sums.data[i].x_log_x + log_share) / total
+    return result
+
+
+cdef inline Sums above_absent(double count, double share) noexcept nogil:
+    return Sums(count, (count + share) * log(count + share) - share * log(share))
 
 
 cdef int add_rows(

@@ -11,7 +11,7 @@ from libc.stdint cimport uint8_t
 
 from .characters cimport add_cut, is_han
 from .support cimport poll, prefetch
-from .trie cimport Node, has_child, home_of, may_start_word, slot_of
+from .trie cimport Node, has_child, home_of, may_start_word, next_node, slot_of
 
 
 cdef enum:
@@ -182,7 +182,12 @@ cdef class Segmenter:
         cdef Py_ssize_t at
         if end - start == 1 or not self.hmm:
             return add_cut(text, start, end)
-        if self.words.has(chars + start, end - start):
+        cdef uint32_t node = text.pairs.data[start]
+        for at in range(start + 2, end):
+            node = next_node(self.words, node, chars[at])
+            if not node:
+                break
+        if self.words.nodes.data[node].entry:
             # The route knew this word and chose against it.
             for at in range(start, end):
                 add_cut(text, at, at + 1)

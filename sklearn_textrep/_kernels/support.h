@@ -93,6 +93,14 @@ struct Buffer {
         reserve(size + 1);
         data[size++] = item;
     }
+    // Give the memory up, without what is unused. The caller must free it.
+    T* release() {
+        void* kept = std::realloc(data, (size + 1) * sizeof(T));
+        if (!kept) throw OutOfMemory();
+        data = nullptr;
+        size = capacity = 0;
+        return static_cast<T*>(kept);
+    }
     void swap(Buffer& other) {
         exchange(data, other.data);
         exchange(size, other.size);

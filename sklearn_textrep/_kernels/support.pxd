@@ -16,6 +16,7 @@ cdef extern from "support.h" namespace "textrep" nogil:
         void resize(Py_ssize_t wanted) except +
         void resize_zeroed(Py_ssize_t wanted) except +
         void push(T item) except +
+        T* release() except +
         void swap(Buffer[T]& other) noexcept
 
 

@@ -16,6 +16,13 @@ cdef struct Slot:
     int32_t id
 
 
+cdef struct Search:
+    Slot key
+    size_t home
+    const uint8_t* term
+    Py_ssize_t length
+
+
 @cython.final
 cdef class TermTable:
     cdef Buffer[Slot] slots
@@ -32,11 +39,8 @@ cdef class TermTable:
         bint grow,
         int32_t* ids,
     ) except -1 nogil
-    cdef void prefetch_spellings(
-        self, const Slot* keys, const size_t* homes, Py_ssize_t n
-    ) noexcept nogil
+    cdef int32_t probe(self, const Search* search, bint grow) except -2 nogil
+    cdef int clear(self) except -1
     cdef int make_room(self, Py_ssize_t n_more) except -1 nogil
-    cdef int32_t store(self, const uint8_t* term, Py_ssize_t length) except -1 nogil
-    cdef bint spells(
-        self, int32_t id, const uint8_t* term, Py_ssize_t length
-    ) noexcept nogil
+    cdef void place_all(self) noexcept nogil
+    cdef int store(self, const Search* search, Slot* slot) except -1 nogil

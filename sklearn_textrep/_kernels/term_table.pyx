@@ -1,13 +1,15 @@
 """The term table: UTF-8 strings to consecutive ids, by open addressing.
 
 A term of up to 11 bytes is packed whole into its slot's integer key, so finding it
-touches one cache line. A longer term's key is a hash, and its bytes are compared too.
+touches one cache line. A longer term's slot holds a hash and says where its bytes are,
+which are compared too.
 """
 
 cimport cython
 from libc.stdint cimport INT32_MAX
 from libc.string cimport memcmp, memcpy
 
+from .memory cimport owning
 from .support cimport check_offsets, filled, load64, poll, prefetch
 
 import numpy as np
@@ -15,19 +17,22 @@ import numpy as np
 
 cdef enum:
     LONGEST_PACKED = 11
-    # The top byte of `tail` is 0 in a free slot, length + 1 if packed, else this.
-    HASHED = 0x7F000000
+    # The top byte of `tail` is 0 in a free slot, and length + 1 in a packed one. Else
+    # `tail` is this bit and a hash, and `head` the term's start and then its length.
+    HASHED = 1 << 30
+    LENGTH_BITS = 24
+    MOST_LENGTH = (1 << LENGTH_BITS) - 1
     # Look-ups in flight at once: enough to hide the latency of main memory.
-    GROUP = 64
+    GROUP = 128
 
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
 cdef uint64_t MIXER = 0xD6E8FEB86659FD93ULL
 
-# For each length, the bits of `head` and of `tail` that hold the term's bytes.
-cdef uint64_t HEAD_MASK[LONGEST_PACKED + 1]
-cdef uint32_t TAIL_MASK[LONGEST_PACKED + 1]
-HEAD_MASK[:] = [int.from_bytes(b"\xff" * min(n, 8), "little") for n in range(12)]
-TAIL_MASK[:] = [int.from_bytes(b"\xff" * (n - 8), "little") for n in range(12)]
+# For each length, the bits of a term's first and second word that hold its bytes.
+cdef uint64_t FIRST_MASK[17]
+cdef uint64_t SECOND_MASK[17]
+FIRST_MASK[:] = [int.from_bytes(b"\xff" * min(n, 8), "little") for n in range(17)]
+SECOND_MASK[:] = [int.from_bytes(b"\xff" * (n - 8), "little") for n in range(17)]
 
 
 cdef inline uint64_t mix(uint64_t state, uint64_t word) noexcept nogil:
@@ -35,21 +40,23 @@ cdef inline uint64_t mix(uint64_t state, uint64_t word) noexcept nogil:
     return ((state ^ (state >> 32)) + word) * MIXER
 
 
-cdef inline Slot key_of(const uint8_t* term, Py_ssize_t length) noexcept nogil:
-    cdef Slot key
-    cdef Py_ssize_t at = 8
-    key.id = UNKNOWN
-    if length <= LONGEST_PACKED:
-        key.head = load64(term) & HEAD_MASK[length]
-        key.tail = (<uint32_t>load64(term + 8) & TAIL_MASK[length]) | (length + 1) << 24
-        return key
-    key.head = load64(term)
-    while at + 8 < length:
-        key.head = mix(key.head, load64(term + at))
+cdef inline void begin(
+    Search* search, const uint8_t* term, Py_ssize_t length, int shift
+) noexcept nogil:
+    """Work out a term's key and home slot, with no branch for up to 16 bytes."""
+    cdef uint64_t first = load64(term) & FIRST_MASK[min(length, 16)]
+    cdef uint64_t second = load64(term + 8) & SECOND_MASK[min(length, 16)]
+    cdef uint64_t hash = mix(first + length, second)
+    cdef uint64_t if_long = -<uint64_t>(length > LONGEST_PACKED)
+    cdef Py_ssize_t at = 16
+    while at < length:
+        hash = mix(hash, load64(term + min(at, length - 8)))
         at += 8
-    key.head = mix(key.head, load64(term + length - 8))
-    key.tail = HASHED | (length & 0xFFFFFF)
-    return key
+    search.key.head = first & ~if_long | min(length, <Py_ssize_t>MOST_LENGTH) & if_long
+    search.key.tail = (second | (length + 1) << 24) & ~if_long | (
+        HASHED | hash >> 8 & (HASHED - 1)
+    ) & if_long
+    search.home, search.term, search.length = hash >> shift, term, length
 
 
 @cython.final
@@ -60,10 +67,7 @@ cdef class TermTable:
     """
 
     def __cinit__(self):
-        self.slots.resize_zeroed(256)
-        self.shift = 64 - 8
-        self.text.reserve(PADDING)
-        self.offsets.push(0)
+        self.clear()
 
     def __len__(self):
         return self.offsets.size - 1
@@ -101,6 +105,27 @@ cdef class TermTable:
             filled(np.empty(self.offsets.size, np.int64), self.offsets.data),
         )
 
+    def release(self):
+        """Give what `packed` does without a copy, and become empty."""
+        cdef Buffer[Slot] unused
+        unused.swap(self.slots)
+        n_bytes, n_offsets = self.text.size, self.offsets.size
+        try:
+            return (
+                owning(self.text.release(), n_bytes, np.uint8),
+                owning(self.offsets.release(), n_offsets, np.int64),
+            )
+        finally:
+            self.clear()
+
+    cdef int clear(self) except -1:
+        self.slots.size = self.text.size = self.offsets.size = 0
+        self.slots.resize_zeroed(256)
+        self.shift = 64 - 8
+        self.text.reserve(PADDING)
+        self.offsets.push(0)
+        return 0
+
     cdef int look_up(
         self,
         const uint8_t* text,
@@ -111,78 +136,80 @@ cdef class TermTable:
         int32_t* ids,
     ) except -1 nogil:
         """Find the terms that each cover `width` consecutive spans of `text`."""
-        cdef Slot keys[GROUP]
-        cdef size_t homes[GROUP]
-        cdef const Span* lasts = spans + width - 1
-        cdef Py_ssize_t first = 0, n, i, start, length
-        cdef size_t place, mask
-        cdef Slot* slots
-        cdef Slot* slot
+        cdef Search searches[GROUP]
+        cdef int unsettled[GROUP]
+        cdef Py_ssize_t n, i, start, n_unsettled
+        cdef const Slot* slots
+        cdef Slot slot, key
         cdef int shift
-        cdef bint has_long_terms
+        cdef uint64_t if_alike
 
-        while first < n_terms:
-            n = min(<Py_ssize_t>GROUP, n_terms - first)
+        while n_terms:
+            n = min(<Py_ssize_t>GROUP, n_terms)
             if grow:
                 self.make_room(n)
-            slots, shift, mask = self.slots.data, self.shift, self.slots.size - 1
-
-            has_long_terms = False
+            slots, shift = self.slots.data, self.shift
             for i in range(n):
-                start = spans[first + i].start
-                keys[i] = key_of(text + start, lasts[first + i].end - start)
-                homes[i] = mix(keys[i].head, keys[i].tail) >> shift
-                prefetch(slots + homes[i])
-                has_long_terms |= keys[i].tail >= HASHED
+                start = spans[i].start
+                begin(searches + i, text + start, spans[i + width - 1].end - start, shift)
+                prefetch(slots + searches[i].home)
 
-            if has_long_terms:
-                self.prefetch_spellings(keys, homes, n)
-
+            # Most terms are short and at home. Settle those with no branch, and fetch
+            # the bytes that the long ones will be compared with.
+            n_unsettled = 0
             for i in range(n):
-                place = homes[i]
-                while True:
-                    slot = slots + place
-                    if slot.head == keys[i].head and slot.tail == keys[i].tail:
-                        if slot.tail < HASHED:
-                            break
-                        start = spans[first + i].start
-                        length = lasts[first + i].end - start
-                        if self.spells(slot.id, text + start, length):
-                            break
-                    elif slot.tail == 0:
-                        if grow:
-                            start = spans[first + i].start
-                            length = lasts[first + i].end - start
-                            slot.id = self.store(text + start, length)
-                            slot.head, slot.tail = keys[i].head, keys[i].tail
-                        else:
-                            slot = &keys[i]
-                        break
-                    place = (place + 1) & mask
-                ids[first + i] = slot.id
-            first += n
+                slot, key = slots[searches[i].home], searches[i].key
+                ids[i], unsettled[n_unsettled] = slot.id, i
+                n_unsettled += (
+                    (slot.head != key.head) | (slot.tail != key.tail) | (key.tail >= HASHED)
+                )
+                if_alike = -<uint64_t>((slot.tail == key.tail) & (key.tail >= HASHED))
+                prefetch(self.text.data + (slot.head >> LENGTH_BITS & if_alike))
+
+            for i in range(n_unsettled):
+                ids[unsettled[i]] = self.probe(searches + unsettled[i], grow)
+            spans, ids, n_terms = spans + n, ids + n, n_terms - n
         return 0
 
-    cdef inline void prefetch_spellings(
-        self, const Slot* keys, const size_t* homes, Py_ssize_t n
-    ) noexcept nogil:
-        """Fetch the stored bytes that the long terms will be compared with."""
-        cdef int32_t ids[GROUP]
-        cdef Py_ssize_t i, n_found = 0
-        cdef const Slot* slot
-        for i in range(n):
-            slot = self.slots.data + homes[i]
-            ids[n_found] = slot.id
-            n_found += (keys[i].tail >= HASHED) & (slot.head == keys[i].head)
-        for i in range(n_found):
-            prefetch(self.offsets.data + ids[i])
-        for i in range(n_found):
-            prefetch(self.text.data + self.offsets.data[ids[i]])
+    cdef inline int32_t probe(self, const Search* search, bint grow) except -2 nogil:
+        cdef Slot key = search.key
+        cdef size_t place = search.home
+        cdef Slot* slot = self.slots.data + place
+        cdef const int64_t* offsets = self.offsets.data
+        while slot.tail:
+            if slot.tail == key.tail:
+                if key.tail < HASHED:
+                    if slot.head == key.head:
+                        return slot.id
+                elif slot.head & MOST_LENGTH == key.head and (
+                    key.head < MOST_LENGTH
+                    or offsets[slot.id + 1] - offsets[slot.id] == search.length
+                ):
+                    if is_spelt(search, self.text.data + (slot.head >> LENGTH_BITS)):
+                        return slot.id
+            place = (place + 1) & (self.slots.size - 1)
+            slot = self.slots.data + place
+        if not grow:
+            return UNKNOWN
+        self.store(search, slot)
+        return slot.id
+
+    cdef inline int store(self, const Search* search, Slot* slot) except -1 nogil:
+        cdef Py_ssize_t start = self.text.size, length = search.length
+        self.text.reserve(start + length + PADDING)
+        self.offsets.push(start + length)
+        if length <= PADDING:  # A fixed size is inlined.
+            memcpy(self.text.data + start, search.term, PADDING)
+        else:
+            memcpy(self.text.data + start, search.term, length)
+        self.text.size += length
+        slot[0] = slot_for(search, self.offsets.size - 2, start)
+        return 0
 
     cdef int make_room(self, Py_ssize_t n_more) except -1 nogil:
         """Keep the slots at most five eighths full after `n_more` terms."""
         cdef Py_ssize_t wanted = self.offsets.size - 1 + n_more
-        cdef Py_ssize_t n_slots = self.slots.size, i
+        cdef Py_ssize_t n_slots = self.slots.size
         cdef int step, shift = self.shift
         if wanted * 8 <= n_slots * 5:
             return 0
@@ -190,50 +217,47 @@ cdef class TermTable:
             raise ValueError("There are more than 2,147,483,647 distinct terms.")
         while wanted * 8 > n_slots * 5:
             # Fewer, larger steps, for as long as the memory they waste is slight.
-            step = 2 if n_slots < 1 << 22 else 1
+            step = 2 if n_slots < 1 << 20 else 1
             n_slots <<= step
             shift -= step
-
-        # A slot's place is the top bits of its hash, so the new slots fill in order.
-        cdef Buffer[Slot] larger
-        cdef Slot* slots = self.slots.data
-        cdef size_t place
-        cdef Py_ssize_t n_used = 0
-        larger.resize_zeroed(n_slots)
-        for i in range(self.slots.size):  # Pack them first, with no branch.
-            slots[n_used] = slots[i]
-            n_used += slots[i].tail != 0
-        for i in range(n_used):
-            place = mix(slots[i].head, slots[i].tail) >> shift
-            while larger.data[place].tail:
-                place = (place + 1) & (n_slots - 1)
-            larger.data[place] = slots[i]
-        self.slots.swap(larger)
-        self.shift = shift
+        self.slots.reserve(n_slots)  # If this fails, the table is as it was.
+        self.slots.size, self.shift = 0, shift
+        self.slots.resize_zeroed(n_slots)
+        self.place_all()
         return 0
 
-    cdef inline int32_t store(
-        self, const uint8_t* term, Py_ssize_t length
-    ) except -1 nogil:
-        cdef Py_ssize_t start = self.text.size
-        self.text.reserve(start + length + PADDING)
-        self.offsets.push(start + length)
-        if length <= PADDING:
-            memcpy(self.text.data + start, term, PADDING)  # A fixed size is inlined.
-        else:
-            memcpy(self.text.data + start, term, length)
-        self.text.size += length
-        return self.offsets.size - 2
+    cdef void place_all(self) noexcept nogil:
+        """Fill empty slots from the text. Common terms come early, and so get home."""
+        cdef Search searches[GROUP]
+        cdef const int64_t* starts
+        cdef Slot* slots = self.slots.data
+        cdef Py_ssize_t first = 0, n, i, length
+        cdef size_t place
+        while first < self.offsets.size - 1:
+            n = min(<Py_ssize_t>GROUP, self.offsets.size - 1 - first)
+            starts = self.offsets.data + first
+            for i in range(n):
+                length = starts[i + 1] - starts[i]
+                begin(searches + i, self.text.data + starts[i], length, self.shift)
+                prefetch(slots + searches[i].home)
+            for i in range(n):
+                place = searches[i].home
+                while slots[place].tail:
+                    place = (place + 1) & (self.slots.size - 1)
+                slots[place] = slot_for(searches + i, first + i, starts[i])
+            first += n
 
-    cdef inline bint spells(
-        self, int32_t id, const uint8_t* term, Py_ssize_t length
-    ) noexcept nogil:
-        cdef int64_t start = self.offsets.data[id]
-        cdef const uint8_t* stored = self.text.data + start
-        if self.offsets.data[id + 1] - start != length:
-            return False
-        if length <= 16:  # Two loads cover it, as it is longer than LONGEST_PACKED.
-            return (load64(stored) == load64(term)) & (
-                load64(stored + length - 8) == load64(term + length - 8)
-            )
-        return memcmp(stored, term, length) == 0
+
+cdef inline Slot slot_for(const Search* search, int32_t id, uint64_t start) noexcept nogil:
+    cdef uint64_t if_long = -<uint64_t>(search.length > LONGEST_PACKED)
+    return Slot(search.key.head | start << LENGTH_BITS & if_long, search.key.tail, id)
+
+
+cdef inline bint is_spelt(const Search* search, const uint8_t* stored) noexcept nogil:
+    """Compare a term that is not packed with stored bytes of the same length."""
+    cdef Py_ssize_t last = search.length - 8
+    if last <= 8:
+        return (load64(stored) == load64(search.term)) & (
+            load64(stored + last) == load64(search.term + last)
+        )
+    return memcmp(stored, search.term, search.length) == 0

@@ -1,22 +1,19 @@
 // Arithmetic on rows of floats whose width is a multiple of LANES.
-//
-// With GCC or Clang on x86-64 each routine is compiled twice, and the AVX2 one is
-// chosen when the program runs, so one build serves every processor.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
 #include <cstring>
 
+#include "dispatch.h"
+
 namespace textrep {
 
 constexpr int LANES = 8;
 
 #if defined(__GNUC__)
-#define TEXTREP_INLINE inline __attribute__((always_inline))
 typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 #else
-#define TEXTREP_INLINE inline
 struct Lanes {
     float values[LANES];
     float operator[](int i) const { return values[i]; }
@@ -100,15 +97,11 @@ TEXTREP_INLINE void adagrad(float* __restrict a, float* __restrict a_squares,
 
 }  // namespace generic
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
-static const bool HAS_AVX2 =
-    (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
-#define TEXTREP_ROUTINE(name, parameters, arguments)                          \
-    __attribute__((target("avx2,fma"))) inline void name##_avx2 parameters {  \
-        generic::name arguments;                                              \
-    }                                                                         \
-    inline void name parameters {                                             \
-        HAS_AVX2 ? name##_avx2 arguments : generic::name arguments;           \
+#if defined(TEXTREP_AVX2)
+#define TEXTREP_ROUTINE(name, parameters, arguments)                             \
+    TEXTREP_AVX2 inline void name##_avx2 parameters { generic::name arguments; } \
+    inline void name parameters {                                                \
+        HAS_AVX2 ? name##_avx2 arguments : generic::name arguments;              \
     }
 #else
 #define TEXTREP_ROUTINE(name, parameters, arguments) \

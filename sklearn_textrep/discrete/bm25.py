@@ -11,17 +11,18 @@ from sklearn.exceptions import NotFittedError
 from .._caching import cached_property
 from .._typing import Array, Documents, Matrix
 from .._validation import FLOAT_DTYPE, Rule, number
-from ..text.counting import Rows, Statistics
+from ..text.counting import Statistics
 from ..text.options import (
     AccentOption,
     AnalyzerOption,
     Preprocessor,
     TokenizerOption,
 )
+from ..text.rows import Rows
 from ..text.stop_words import StopWords
 from ..text.vocabulary import GivenTerms, VocabularyOption
 from .counts import TermFrequency
-from .matrix import stack_rows
+from .matrix import to_matrix
 from .model import Weighting
 from .vectorizer import Vectorizer
 
@@ -218,7 +219,7 @@ class BM25(Vectorizer):
     def _count(self, X: Documents) -> Matrix:
         """Give the term counts, which are what a query multiplies the weights by."""
         model, counts = self._fitted, TermFrequency("float64", "count")
-        return stack_rows(self._blocks(model, X), model.n_columns, counts, 1)
+        return to_matrix(self._rows(model, X), model.n_columns, counts, 1)
 
     def _weighting(self, given: GivenTerms) -> BM25Weights:
         return BM25Weights(np.dtype(self.dtype).name, float(self.k1), float(self.b))

@@ -1,10 +1,9 @@
 """Putting blocks of rows together as the matrix that a transformer returns."""
 
-from collections.abc import Callable
 from copy import copy
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple, Self
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,8 +14,9 @@ from .._base import output_container
 from .._resources import check_memory, map_in_threads
 from .._typing import Array, Ids, Matrix
 from .._validation import InvalidInputError
-from ..text.counting import CountedCorpus, Rows
+from ..text.counting import CountedCorpus
 from ..text.positions import TokenStream
+from ..text.rows import Rows, RowStack
 from .model import TermModel, Weighting
 
 _INT32_MAX = np.iinfo(np.int32).max
@@ -30,65 +30,52 @@ def index_dtype(*sizes: int) -> type[np.int32 | np.int64]:
     return np.int32 if max(sizes) <= _INT32_MAX else np.int64
 
 
-class Block(NamedTuple):
-    """Rows whose size is known, and which can be made when it is their turn."""
-
-    n_rows: int
-    n_entries: int
-    make: Callable[[], Rows]
-
-    @classmethod
-    def of(cls, rows: Rows, finish: Callable[[Rows], Rows] = lambda rows: rows) -> Self:
-        """`finish` must keep every entry."""
-        return cls(len(rows.lengths), len(rows.columns), partial(finish, rows))
-
-
-def blocks_of(
+def rows_of(
     corpus: CountedCorpus, model: TermModel, column_of: Ids, n_threads: int
-) -> list[Block]:
-    """Move a fit's batches to their columns. `corpus` is emptied to save memory."""
+) -> RowStack:
+    """Move a fit's batches to their columns. `corpus` is used up to save memory."""
     columns = corpus.by_thread(column_of)
 
-    def to_block(item: tuple[int, Rows | TokenStream]) -> Block:
-        thread, part = item
-        column_of = None if model.is_fixed else columns[thread]
-        if model.is_complete and isinstance(part, Rows):
-            # No entry is dropped, so the size is known. Sort and weigh later in one
-            # pass, while the rows are in the CPU cache.
-            return Block.of(part, partial(model.rows, column_of=column_of))
-        return Block.of(model.rows(part, column_of))
+    def moved(block: tuple[int, Rows | TokenStream]) -> Rows:
+        thread, part = block
+        return model.rows(part, None if model.is_fixed else columns[thread])
+
+    def move_in_place(block: tuple[int, Rows | TokenStream]) -> None:
+        old, new = cast(Rows, block[1]), moved(block)
+        old.columns[:], old.counts[:] = new.columns, new.counts
 
     corpus.blocks.reverse()
-    parts = (corpus.blocks.pop() for _ in range(len(corpus.blocks)))
-    return list(map_in_threads(to_block, parts, n_threads))
+    blocks = (corpus.blocks.pop() for _ in range(len(corpus.blocks)))
+    if model.is_complete and corpus.stack is not None:  # No entry is dropped.
+        list(map_in_threads(move_in_place, blocks, n_threads))
+        return corpus.stack
+    moved_blocks = map_in_threads(moved, blocks, n_threads)
+    return RowStack.of(moved_blocks, index_dtype(model.n_columns))
 
 
-def stack_rows(
-    blocks: list[Block], n_columns: int, weighting: Weighting, n_threads: int
+def to_matrix(
+    stack: RowStack, n_columns: int, weighting: Weighting, n_threads: int
 ) -> Matrix:
-    """Weigh the blocks and join them as CSR. `blocks` is emptied to save memory."""
-    if len(blocks) == 1:
-        rows = blocks.pop().make()
+    """Weigh the rows and give them as CSR, which takes over their columns."""
+    if len(stack.blocks) == 1:
+        rows = stack.blocks[0].widened()
         return csr(weighting.weigh(rows), rows.columns, rows.offsets, n_columns)
 
-    entry_starts = [0, *accumulate(block.n_entries for block in blocks)]
-    row_starts = [0, *accumulate(block.n_rows for block in blocks)]
-    n_entries = entry_starts[-1]
-    data = np.empty(n_entries, weighting.dtype)
-    indices = np.empty(n_entries, index_dtype(n_entries, n_columns))
-    indptr = np.zeros(row_starts[-1] + 1, indices.dtype)
-    unplaced = dict(enumerate(blocks))
-    blocks.clear()
+    entry_starts = [0, *accumulate(len(rows.columns) for rows in stack.blocks)]
+    row_starts = [0, *accumulate(len(rows.lengths) for rows in stack.blocks)]
+    data = np.empty(len(stack.columns), weighting.dtype)
+    indptr = np.zeros(row_starts[-1] + 1, np.int64)
+    unplaced = dict(enumerate(stack.blocks))
+    stack.blocks.clear()
 
     def place(number: int) -> None:
-        rows = unplaced.pop(number).make()
+        rows = unplaced.pop(number)
         start, end = entry_starts[number : number + 2]
-        data[start:end] = weighting.weigh(rows)
-        indices[start:end] = rows.columns
+        data[start:end] = weighting.weigh(rows.widened())
         indptr[row_starts[number] : row_starts[number + 1] + 1] = rows.offsets + start
 
     list(map_in_threads(place, list(unplaced), n_threads))
-    return csr(data, indices, indptr, n_columns)
+    return csr(data, stack.columns, indptr, n_columns)
 
 
 def csr(data: Array, indices: Array, indptr: Array, n_columns: int) -> Matrix:

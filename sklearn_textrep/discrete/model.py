@@ -8,9 +8,10 @@ import numpy as np
 from .._records import Record
 from .._typing import Array, Ids
 from ..text.analyzer import Analyzer
-from ..text.counting import CountedCorpus, Rows, Statistics, TermCounter, count_corpus
+from ..text.counting import CountedCorpus, Statistics, TermCounter, count_corpus
 from ..text.labels import Labels
 from ..text.positions import TokenStream
+from ..text.rows import Rows
 from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
 from ..text.vocabulary import GivenTerms, Selection

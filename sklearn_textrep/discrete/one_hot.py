@@ -10,9 +10,9 @@ from numpy.typing import DTypeLike
 from .._resources import check_memory
 from .._typing import Array, Matrix
 from .._validation import NONE, InvalidInputError, Rule, integer, one_of
-from ..text.counting import Rows
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
 from ..text.positions import MAX_LENGTH, TokenStream, offsets_of, ranges, truncate
+from ..text.rows import Rows
 from ..text.stop_words import StopWords
 from ..text.terms import Terms
 from ..text.vocabulary import GivenTerms, VocabularyOption

@@ -32,10 +32,10 @@ from ..text.cut import Content, Scans
 from ..text.options import AccentOption, Preprocessor, TextOptions, TokenizerOption
 from ..text.positions import MAX_LENGTH, TokenStream, concatenate, offsets_of
 from ..text.read import check_paired, check_tokens
+from ..text.rows import RowStack
 from ..text.stop_words import StopWords
 from ..text.vocabulary import GivenTerms, Selection, VocabularyOption, read_vocabulary
 from ..text.wordpiece import WordPieceCutter, read_vocab_file
-from .matrix import Block
 from .model import TermModel
 from .sequence_layout import SequenceLayout
 from .vectorizer import Vectorizer, split_rows, warn_of_unmatchable
@@ -389,9 +389,9 @@ class SequenceIndexer(Vectorizer):
             self.truncation,
         )
 
-    def _assemble(self, model: TermModel, blocks: list[Block]) -> Matrix:
+    def _assemble(self, model: TermModel, rows: RowStack) -> Matrix:
         self._check_padding(model.weighting.fill)
-        return super()._assemble(model, blocks)
+        return super()._assemble(model, rows)
 
     def _ids(self, model: TermModel, X: Documents) -> TokenStream:
         stream = self._stream(model.analyzer, X)

@@ -8,8 +8,9 @@ from sklearn.exceptions import NotFittedError
 
 from .._resources import check_memory
 from .._typing import Array, Ids
-from ..text.counting import Rows, Statistics
+from ..text.counting import Statistics
 from ..text.positions import TokenStream, join_rows, ranges, truncate
+from ..text.rows import Rows
 from ..text.terms import Terms
 from .matrix import cast_exactly
 from .model import Weighting

@@ -10,11 +10,12 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from .._caching import cached_property
+from .._kernels.row_sums import entropies
 from .._kernels.sparse_rows import normalize_by_sign, scale_columns
 from .._typing import Array
 from .._validation import BOOLEAN, FLOAT_DTYPE, NONE, InvalidInputError, Rule
 from ..text.analyzer import Analyzer
-from ..text.counting import Rows, Statistics
+from ..text.counting import Statistics
 from ..text.dictionary_cutter import DictionaryCutter
 from ..text.grams import Grams
 from ..text.labels import ClassCounts, Labels
@@ -25,6 +26,7 @@ from ..text.options import (
     TextOptions,
     TokenizerOption,
 )
+from ..text.rows import Rows
 from ..text.stop_words import StopWords
 from ..text.tokenizer import Tokenizer
 from ..text.vocabulary import GivenTerms, VocabularyOption
@@ -43,21 +45,15 @@ def concentration(by_class: ClassCounts, n_terms: int) -> Array:
     The counts are scaled as if the classes were equally large, and one more is spread
     evenly over the classes, so that a rare term proves little.
     """
-    sizes, terms = by_class.sizes, by_class.terms.astype(np.intp)
+    sizes = by_class.sizes
     n_classes = np.count_nonzero(sizes)
-    scale = sizes.sum() / n_classes / np.maximum(sizes, 1)
-    counts = np.repeat(scale, np.diff(by_class.offsets))
-    counts *= by_class.counts
-    share = 1 / n_classes
-    total = np.bincount(terms, counts, n_terms) + 1
-    # H = ln(total) - sum(x ln x) / total. A class that lacks the term has x = share.
-    counts += share
-    above_absent = counts * np.log(counts) - share * np.log(share)
-    x_log_x = np.bincount(terms, above_absent, n_terms) + np.log(share)
-    entropy = np.log(total) - x_log_x / total
-    return cast(
-        Array, np.maximum(1 - entropy / np.log(n_classes), _LEAST_CONCENTRATION)
-    )
+    scales = sizes.sum() / n_classes / np.maximum(sizes, 1)
+    counts = by_class.terms, by_class.counts, by_class.offsets
+    # In place from here on, as there may be millions of terms.
+    values = entropies(*counts, scales, 1 / n_classes, n_terms)
+    values /= -np.log(n_classes)
+    values += 1
+    return np.maximum(values, _LEAST_CONCENTRATION, out=values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +67,19 @@ class TextWeights(Weighting, kind="text_weights"):
         terms, by_class = statistics.terms, statistics.by_class
         if not statistics.n_documents:
             return self
-        factors = idf = inverse_document_frequency(
+        idf = inverse_document_frequency(
             statistics.document_frequency, statistics.n_documents, "sklearn", True
         )
         if by_class is not None and by_class.has_classes:
-            factors = np.sqrt(idf * np.sqrt(concentration(by_class, len(terms))))
+            factors = concentration(by_class, len(terms))
+            np.sqrt(factors, out=factors)
+            factors *= idf
+            np.sqrt(factors, out=factors)
+        else:
+            factors = idf.copy()
         is_piece = terms.start_with(CHARACTER_PREFIX) | terms.start_with(SUBWORD_PREFIX)
-        signed = np.where(is_piece, -factors, factors).astype(self.dtype, copy=False)
+        np.negative(factors, out=factors, where=is_piece)
+        signed = factors.astype(self.dtype, copy=False)
         return replace(self, idf=idf, signed_factors=signed)
 
     def weigh(self, rows: Rows) -> Array:

@@ -13,8 +13,9 @@ from .._caller import warn
 from .._kernels.sparse_rows import normalize_rows, scale_columns
 from .._typing import Array
 from .._validation import BOOLEAN, NONE, InvalidInputError, Rule, one_of
-from ..text.counting import Rows, Statistics
+from ..text.counting import Statistics
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
+from ..text.rows import Rows
 from ..text.stop_words import StopWords
 from ..text.vocabulary import GivenTerms, VocabularyOption
 from .counts import MODE, TermFrequency, term_frequency
@@ -22,8 +23,14 @@ from .sklearn_compat import with_idf
 from .vectorizer import Vectorizer
 
 
-def inverse_document_frequency(df: Array, n: int, formula: str, smooth: bool) -> Array:
+def inverse_document_frequency(
+    df: Array, n: int, formula: str, smooth: bool, dtype: DTypeLike = np.float64
+) -> Array:
     """Give the IDF of terms that occur in `df` of `n` documents."""
+    if len(df) > n + 1:  # Then it is quicker to work out each frequency's once.
+        idf = inverse_document_frequency(np.arange(n + 1), n, formula, smooth, dtype)
+        return idf.take(df)
+    df = df.astype(dtype)
     with np.errstate(divide="ignore"):
         if formula == "sklearn":
             idf = np.log((1 + n) / (1 + df) if smooth else n / df) + 1
@@ -53,7 +60,7 @@ class TfidfWeights(TermFrequency, kind="tfidf_weights"):
         if not (self.use_idf and n):
             return self
         idf = inverse_document_frequency(
-            df.astype(self.dtype), n, self.idf_formula, self.smooth_idf
+            df, n, self.idf_formula, self.smooth_idf, self.dtype
         )
         return replace(self, idf=idf.astype(self.dtype, copy=False))
 

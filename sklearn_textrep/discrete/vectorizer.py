@@ -19,12 +19,13 @@ from .._validation import BOOLEAN, DTYPE, Rule
 from ..text.analyzer import Analyzer
 from ..text.labels import Labels
 from ..text.options import TEXT_RULES, TextOptions
+from ..text.rows import RowStack
 from ..text.stream import Stream
 from ..text.vocabulary import VOCABULARY_RULES, GivenTerms, Selection
 from .accumulator import Accumulator
 from .counts import TermFrequency
 from .explanation import Explanation, explain_row
-from .matrix import Block, blocks_of, check_output_format, stack_rows, to_dense
+from .matrix import check_output_format, index_dtype, rows_of, to_dense, to_matrix
 from .model import Recipe, TermModel, Weighting
 from .sklearn_compat import OverridableSteps, with_vocabulary
 
@@ -68,9 +69,9 @@ class Vectorizer(
         stream = self._stream(recipe.analyzer, X)
         corpus = recipe.count(stream, self._labels(y), keep=recipe.weighting.reads)
         model, column_of = recipe.learn(corpus.statistics, stream.n_threads)
-        blocks = blocks_of(corpus, model, column_of, stream.n_threads)
+        rows = rows_of(corpus, model, column_of, stream.n_threads)
         del corpus  # The pruned terms would stay in memory beside the matrix.
-        matrix = self._assemble(model, blocks)
+        matrix = self._assemble(model, rows)
         self._model = model
         return matrix
 
@@ -97,7 +98,7 @@ class Vectorizer(
         """Give one row for each document in `X`."""
         model = self._usable_model()
         check_output_format(self)
-        return self._assemble(model, self._blocks(model, X))
+        return self._assemble(model, self._rows(model, X))
 
     def inverse_transform(self, X: Matrix) -> list[Array]:
         """Give, for each row of `X`, the terms whose entries are not zero."""
@@ -259,13 +260,14 @@ class Vectorizer(
     def _stream(self, analyzer: Analyzer, X: Documents) -> Stream:
         return Stream.of(self._with_overrides(analyzer), X, self)
 
-    def _blocks(self, model: TermModel, X: Documents) -> list[Block]:
+    def _rows(self, model: TermModel, X: Documents) -> RowStack:
         stream = self._stream(model.analyzer, X)
-        return list(stream.scan(model.terms, lambda ids: Block.of(model.rows(ids))))
+        batches = stream.scan(model.terms, model.rows)
+        return RowStack.of(batches, index_dtype(model.n_columns))
 
-    def _assemble(self, model: TermModel, blocks: list[Block]) -> Matrix:
+    def _assemble(self, model: TermModel, rows: RowStack) -> Matrix:
         weighting, n_threads = model.weighting, count_threads(self.n_jobs)
-        matrix = stack_rows(blocks, model.n_columns, weighting, n_threads)
+        matrix = to_matrix(rows, model.n_columns, weighting, n_threads)
         if not self.sparse_output:
             return to_dense(matrix, weighting.fill)
         if weighting.may_give_zeros:

@@ -19,10 +19,11 @@ from .._typing import Array, Documents
 from .._validation import POSITIVE, RANDOM_STATE, Rule, integer, one_of
 from ..discrete.tfidf import inverse_document_frequency
 from ..text.analyzer import Analyzer, Batch
-from ..text.counting import Rows, Statistics
+from ..text.counting import Statistics
 from ..text.options import TEXT_RULES
 from ..text.positions import TokenStream
 from ..text.references import FileReference, Stamp
+from ..text.rows import Rows
 from ..text.stream import Stream
 from ..text.terms import Terms
 from .corpus import WINDOW_RULES, Corpus

@@ -18,10 +18,11 @@ from .._typing import Array, Counts, Ids, Matrix, Offsets
 from ..discrete.bm25 import BM25, BM25Weights, bm25_idf
 from ..discrete.model import Recipe
 from ..text.analyzer import Analyzer, Batch
-from ..text.counting import CountedCorpus, Rows, count_corpus
+from ..text.counting import CountedCorpus, count_corpus
 from ..text.grams import Grams
 from ..text.options import TextOptions
 from ..text.positions import TokenStream, offsets_of, ranges
+from ..text.rows import Rows
 from ..text.stream import Stream
 from ..text.term_spans import text_of
 from ..text.terms import NO_TERMS, Terms, columns_of

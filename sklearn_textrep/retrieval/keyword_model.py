@@ -14,9 +14,9 @@ from .._records import Record
 from .._typing import Array, Ids
 from ..text import jieba_data
 from ..text.analyzer import Analyzer, Batch
-from ..text.counting import Rows
 from ..text.grams import SINGLE_WORDS
 from ..text.positions import offsets_of, ranges
+from ..text.rows import Rows
 from ..text.terms import Terms, columns_of
 from ..text.word_files import HAN
 from .idf_tables import IdfTable, jieba_idf

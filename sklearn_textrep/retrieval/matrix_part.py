@@ -22,8 +22,8 @@ from ..discrete.bm25 import BM25
 from ..discrete.prediction import steps_of
 from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
-from ..text.counting import Rows
 from ..text.positions import concatenate
+from ..text.rows import Rows
 from ..text.terms import Terms
 from .bm25_part import never_prunes
 from .parts import Change, Live, Part, Search

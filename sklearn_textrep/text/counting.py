@@ -2,45 +2,23 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
 from .._kernels.grams import WordCache
-from .._kernels.sparse_rows import sort_rows
 from .._kernels.tally import Tally
 from .._records import Record
-from .._typing import Array, Counts, Ids, Offsets
+from .._resources import map_in_threads
+from .._typing import Array, Counts, Ids
 from .analyzer import Batch
 from .labels import ClassCounter, ClassCounts, Labels
 from .positions import TokenStream
+from .rows import Rows, RowStack
 from .stream import Stream
 from .terms import NO_TERMS, Terms, columns_of
-
-
-class Rows(NamedTuple):
-    """The term counts of consecutive documents, laid out as in CSR."""
-
-    columns: Ids
-    counts: Array
-    offsets: Offsets
-    # How many terms each document yields, those without a column included.
-    lengths: Counts
-
-    @classmethod
-    def from_stream(cls, stream: TokenStream) -> Self:
-        return cls(*sort_rows(stream.ids, None, stream.offsets, None), stream.lengths)
-
-    def in_columns(self, column_of: Ids | None) -> "Rows":
-        """Move each term to its column, or drop it for -1, and sort the rows."""
-        counts = self.counts.astype(np.int32, copy=False)
-        moved = sort_rows(self.columns, counts, self.offsets, column_of)
-        return Rows(*moved, self.lengths)
-
-    def for_entries(self, row_values: Array) -> Array:
-        """Repeat a value of each row for each of its entries."""
-        return np.repeat(row_values, self.offsets[1:] - self.offsets[:-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +35,8 @@ class Statistics(Record, kind="statistics"):
     by_class: ClassCounts | None = None
 
     def take(self, ids: Array) -> Self:
+        if len(ids) == len(self.terms) and (ids[1:] > ids[:-1]).all():
+            return self
         by_class = self.by_class
         if by_class is not None:
             by_class = by_class.renumbered(columns_of(ids, len(self.terms)))
@@ -67,6 +47,32 @@ class Statistics(Record, kind="statistics"):
             document_frequency=self.document_frequency.take(ids),
             term_frequency=self.term_frequency.take(ids),
         )
+
+    def plus(self, other: Self) -> tuple[Self, Ids, Ids]:
+        """Add two corpora with sorted terms. Also gives the new ids of each's terms."""
+        terms, ids, other_ids = self.terms.union(other.terms)
+
+        def add(values: Counts, other_values: Counts) -> Counts:
+            total = np.zeros(len(terms), np.int64)
+            total[ids] = values
+            np.add.at(total, other_ids, other_values)
+            return total
+
+        by_class = [
+            part.by_class.renumbered(new_ids)
+            for part, new_ids in [(self, ids), (other, other_ids)]
+            if part.by_class is not None
+        ]
+        total = type(self)(
+            terms,
+            add(self.document_frequency, other.document_frequency),
+            add(self.term_frequency, other.term_frequency),
+            self.n_documents + other.n_documents,
+            self.total_length + other.total_length,
+            max(self.longest_document, other.longest_document),
+            ClassCounts.sum(by_class, len(terms)) if by_class else None,
+        )
+        return total, ids, other_ids
 
 
 class TermCounter:
@@ -90,13 +96,12 @@ class TermCounter:
         self.cache = WordCache()
         self._tally = Tally()
 
-    def count(self, stream: TokenStream, first_row: int) -> Rows:
+    def count(self, stream: TokenStream) -> Rows:
         """Count a stream of ids in `table`. The rows are not sorted yet."""
-        ids, counts, offsets = self._tally.count(*stream, len(self.table))
-        self._classes.count(first_row, ids, offsets, len(self.table))
-        # The rows of a whole corpus may be kept, and most counts are small.
-        narrow = counts.astype(np.min_scalar_type(counts.max(initial=0)))
-        return Rows(ids, narrow, offsets, stream.lengths)
+        return Rows(*self._tally.count(*stream, len(self.table)), stream.lengths)
+
+    def count_classes(self, rows: Rows, first_row: int) -> None:
+        self._classes.count(first_row, rows.columns, rows.offsets, len(self.table))
 
     def add(self, other: Statistics, ids: Ids | None = None) -> Ids:
         """Add another corpus, and give its terms' `ids` here, which may be known.
@@ -127,15 +132,18 @@ class TermCounter:
     def n_documents(self) -> int:
         return self._tally.n_documents
 
-    def statistics(self) -> Statistics:
+    def statistics(self, is_last_use: bool = False) -> Statistics:
         self._forget_uncounted()
+        terms = self._given
+        if self.grows:
+            terms = Terms(*(self.table.release if is_last_use else self.table.packed)())
         return Statistics(
-            Terms.from_table(self.table) if self.grows else self._given,
-            *self._tally.frequencies(len(self.table)),
+            terms,
+            *self._tally.frequencies(len(terms)),
             self._tally.n_documents,
             self._tally.total_length,
             self._tally.longest_document,
-            self._classes.total(len(self.table)),
+            self._classes.total(len(terms)),
         )
 
     def _forget_uncounted(self) -> None:
@@ -154,6 +162,8 @@ class CountedCorpus(NamedTuple):
     # For each thread, the place in `statistics` of each term that it numbered.
     # None if that is its own number.
     term_ids: dict[int, Ids | None]
+    # The memory of the blocks, if they are rows.
+    stack: RowStack | None
 
     def by_thread(self, values: Ids) -> dict[int, Ids]:
         """Arrange a value of each term by each thread's own numbers."""
@@ -181,45 +191,101 @@ def count_corpus(
         lambda: TermCounter(given, is_fixed, labels, keep is Rows)
     )
 
-    def count(batch: Batch) -> tuple[int, int, Rows | TokenStream]:
+    growth: list[_Growth] = []
+
+    def count(batch: Batch) -> tuple[_Growth, Rows | TokenStream]:
         thread = threading.get_ident()
         counter = counters[thread]
         tokens = stream.analyzer.scan(
             batch, counter.table, counter.grows, counter.cache
         )
-        rows = counter.count(tokens, batch.first_row)
-        return thread, len(counter.table), tokens if keep is TokenStream else rows
+        rows = counter.count(tokens)
+        if keep is not Rows:
+            counter.count_classes(rows, batch.first_row)
+        step = _Growth(thread, batch.first_row, len(counter.table))
+        return step, tokens if keep is TokenStream else rows
 
-    blocks, growth = [], []
-    term_ids: dict[int, Ids | None] = {}
-    for thread, n_terms, block in stream.map(count):
-        growth.append((thread, n_terms))
-        if keep is not None:
-            blocks.append((thread, block))
+    def kept() -> Iterator[Rows | TokenStream]:
+        for step, block in stream.map(count):
+            growth.append(step)
+            if keep is not None:
+                yield block
+
+    stack = RowStack.of(cast(Iterator[Rows], kept())) if keep is Rows else None
+    parts = list(kept()) if stack is None else stack.blocks
+    blocks = [(step.thread, part) for step, part in zip(growth, parts, strict=False)]
+    if stack is not None:
+        for step, rows in zip(growth, stack.blocks, strict=True):
+            counters[step.thread].count_classes(rows, step.first_row)
 
     with stream.analyzer.holding_terms():
-        if counters and (len(counters) == 1 or not first_seen):
-            thread, total = counters.popitem()
-            term_ids[thread] = None
+        if len(counters) > 1 and not (first_seen or is_fixed or len(given)):
+            statistics, term_ids = _add_in_threads(counters)
         else:
-            total = TermCounter(given, is_fixed)
-        parts = {thread: counters.pop(thread).statistics() for thread in list(counters)}
-        if first_seen and parts:
-            term_ids.update(_number_terms(total, parts, growth))
-        for thread, part in parts.items():
-            term_ids[thread] = total.add(part, term_ids.get(thread))
-        if labels is not None:
-            labels.check_length(total.n_documents, is_final=True)
-        return CountedCorpus(total.statistics(), blocks, term_ids)
+            total = TermCounter(given, is_fixed) if len(counters) != 1 else None
+            statistics, term_ids = _add_in_turn(total, counters, growth)
+    if labels is not None:
+        labels.check_length(statistics.n_documents, is_final=True)
+    return CountedCorpus(statistics, blocks, term_ids, stack)
+
+
+class _Growth(NamedTuple):
+    """A batch's thread, and how many terms that knew after counting it."""
+
+    thread: int
+    first_row: int
+    n_terms: int
+
+
+_Sum = tuple[Statistics, dict[int, Ids | None]]
+
+
+def _add_in_threads(counters: dict[int, TermCounter]) -> _Sum:
+    """Sort each counter's terms, as a fit must anyway, and merge them in pairs."""
+
+    def sort(thread: int) -> _Sum:
+        counted = counters.pop(thread).statistics(is_last_use=True)
+        n_terms = len(counted.terms)
+        order = counted.terms.sort(np.arange(n_terms, dtype=np.int32))
+        return counted.take(order), {thread: columns_of(order, n_terms)}
+
+    def merge(pair: list[_Sum]) -> _Sum:
+        if len(pair) == 1:
+            return pair[0]
+        total, *new_ids = pair[0][0].plus(pair[1][0])
+        return total, {
+            thread: new.take(cast(Ids, ids))
+            for (_, term_ids), new in zip(pair, new_ids, strict=True)
+            for thread, ids in term_ids.items()
+        }
+
+    sums = list(map_in_threads(sort, list(counters), len(counters)))
+    while len(sums) > 1:
+        pairs = [sums[i : i + 2] for i in range(0, len(sums), 2)]
+        sums = list(map_in_threads(merge, pairs, len(pairs)))
+    return sums[0]
+
+
+def _add_in_turn(
+    total: TermCounter | None, counters: dict[int, TermCounter], growth: list[_Growth]
+) -> _Sum:
+    if total is None:
+        thread, only = counters.popitem()
+        return only.statistics(is_last_use=True), {thread: None}
+    parts = {t: counters.pop(t).statistics(is_last_use=True) for t in list(counters)}
+    term_ids: dict[int, Ids | None] = dict(_number_terms(total, parts, growth))
+    for thread, part in parts.items():
+        total.add(part, term_ids[thread])
+    return total.statistics(is_last_use=True), term_ids
 
 
 def _number_terms(
-    total: TermCounter, parts: dict[int, Statistics], growth: list[tuple[int, int]]
+    total: TermCounter, parts: dict[int, Statistics], growth: list[_Growth]
 ) -> dict[int, Ids]:
     """Add each batch's new terms in turn, which numbers them as one thread would."""
     pieces: dict[int, list[Ids]] = {thread: [] for thread in parts}
     done = dict.fromkeys(parts, 0)
-    for thread, n_terms in growth:
+    for thread, _, n_terms in growth:
         terms = parts[thread].terms
         new = Terms(terms.text, terms.offsets[done[thread] : n_terms + 1])
         pieces[thread].append(new.ids_in(total.table, total.grows))

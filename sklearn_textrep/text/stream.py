@@ -18,7 +18,7 @@ from .terms import Terms
 
 # A hundredth of a second's work or so: long enough to hide Python's share and the
 # handing over of the GIL, short enough for threads to finish together.
-BATCH_CHARACTERS = 1 << 20
+BATCH_CHARACTERS = 1 << 18
 
 
 class Stream(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -54,7 +54,9 @@ class Terms(Record, kind="terms"):
         return type(self)(*packed_terms.take(self.text, self.offsets, _as_ids(ids)))
 
     def sort(self, ids: Array, n_threads: int = 1) -> Ids:
-        """Give `ids` in the order of their terms."""
+        """Give rising `ids` in the order of their terms."""
+        if self.is_sorted:
+            return _as_ids(ids)
         sort = partial(packed_terms.sort, self.text, self.offsets)
         if n_threads == 1 or len(ids) < _WORTH_THREADS:
             return sort(_as_ids(ids))
@@ -72,15 +74,20 @@ class Terms(Record, kind="terms"):
         ranges = pairwise(sorted(set(map(int, bounds))))
         return np.concatenate(list(map_in_threads(sort_range, ranges, n_threads)))
 
+    @property
+    def is_sorted(self) -> bool:
+        return packed_terms.is_sorted(self.text, self.offsets)
+
+    def union(self, other: "Terms") -> tuple[Self, Ids, Ids]:
+        """Merge two sorted lists. Also gives the new ids of the terms of each."""
+        union, *ids = packed_terms.merge(
+            self.text, self.offsets, other.text, other.offsets
+        )
+        return type(self)(*union), ids[0], ids[1]
+
     def start_with(self, prefix: str) -> Array:
         """Tell for each term whether it starts so."""
-        encoded, starts = prefix.encode(), self.offsets[:-1]
-        ids = np.flatnonzero(self.offsets[1:] - starts >= len(encoded))
-        for place, byte in enumerate(encoded):
-            ids = ids[self.text[starts[ids] + place] == byte]
-        does = np.zeros(len(self), bool)
-        does[ids] = True
-        return does
+        return packed_terms.start_with(self.text, self.offsets, prefix.encode())
 
     def ids_in(self, table: TermTable, grow: bool = False) -> Ids:
         return table.encode(self.text, self.offsets, grow)
@@ -108,7 +115,12 @@ class Terms(Record, kind="terms"):
 
     @cached_property
     def mapping(self) -> dict[str, int]:
-        return dict(zip(self.strings(), range(len(self)), strict=True))
+        # With a key that is no str, CPython keeps the hashes in the table. It then
+        # need not visit the strings as it grows, and fills a third sooner.
+        mapping: dict[Any, int] = {None: 0}
+        mapping.update(zip(self.strings(), range(len(self)), strict=True))
+        del mapping[None]
+        return mapping
 
 
 NO_TERMS = Terms.from_strings([])

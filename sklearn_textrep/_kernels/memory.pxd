@@ -1,0 +1,1 @@
+cdef object owning(void* data, Py_ssize_t n_items, dtype)
