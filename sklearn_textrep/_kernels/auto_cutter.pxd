@@ -19,8 +19,10 @@ cdef class AutoCutter:
     cdef Segmenter segmenter
     cdef Trie phrases
     cdef Trie after_numbers
-    # By their low bits, characters of which every phrase has at least one.
-    cdef uint8_t is_in_phrases[1024]
+    # A phrase's anchor is its first character that is not Han. They are listed by
+    # their low bits, and none lies further than `reach` into its phrase.
+    cdef uint8_t is_anchor[1024]
+    cdef Py_ssize_t reach
     cdef bint keep_symbols, keeps_whole, has_ascii_path
     cdef uint32_t joins
     cdef object find_whole
@@ -36,6 +38,9 @@ cdef class AutoCutter:
     cdef int cut_plainly(self, Tokens tokens, Span part) except -1 nogil
     cdef int split_after_numbers(self, Text text) except -1 nogil
     cdef int find_phrases(self, Text text, Buffer[Match]& matches) except -1 nogil
+    cdef int match_phrases(
+        self, Text text, Py_ssize_t start, Buffer[Match]& matches
+    ) except -1 nogil
     cdef int choose_phrases(
         self, Text text, Span region, Match* matches, Py_ssize_t n_matches
     ) except -1 nogil

@@ -7,7 +7,7 @@ matched over whole units and compete in the route. What is left is cut by its ki
 
 cimport cython
 from libc.stdint cimport uint32_t
-from libc.string cimport memchr, memset
+from libc.string cimport memchr
 from libcpp.algorithm cimport sort
 
 from .characters cimport DIGIT, WORD, View, add_cut, caseless, is_han, traits, view_of
@@ -78,12 +78,11 @@ cdef class AutoCutter:
         hinted = []
         for form, frequency in forms.items():
             self.phrases.add(form, frequency)
-            for character in form:
-                if not is_han(ord(character)):
-                    self.is_in_phrases[ord(character) & 1023] = True
-                    break
-            else:
-                memset(self.is_in_phrases, True, 1024)
+            at = 0
+            while at + 1 < len(form) and is_han(ord(form[at])):
+                at += 1
+            self.is_anchor[ord(form[at]) & 1023] = True
+            self.reach = max(self.reach, at)
             if form.isascii():
                 hinted += self._add_hint(form.encode())
         for code in set(hinted):
@@ -215,37 +214,32 @@ cdef class AutoCutter:
     cdef int find_phrases(self, Text text, Buffer[Match]& matches) except -1 nogil:
         """List the phrases that cover whole units, by start and then by end."""
         cdef const uint32_t* chars = text.chars.data
-        cdef const uint8_t* kinds = text.kinds.data
-        cdef Py_ssize_t start, end, n = text.chars.size
-        cdef uint32_t node, entry
-        cdef Match match
-        cdef bint may_match = False
-        for start in range(n):
-            may_match |= (kinds[start] != HAN) & self.is_in_phrases[
-                caseless(chars[start]) & 1023
-            ]
-        if not may_match:
-            return 0
-        match.chosen = False
-        for start in range(n):
-            if kinds[start] == INSIDE:
-                continue
-            node = first_node(self.phrases, caseless(chars[start]))
-            if not self.phrases.nodes.data[node].parent:
-                continue
-            end = start + 1
-            while node:
-                entry = self.phrases.nodes.data[node].entry
-                if entry and kinds[end] != INSIDE:
-                    match.span = Span(start, end)
-                    match.log_frequency = self.phrases.log_frequencies.data[entry]
-                    matches.push(match)
-                if end == n:
-                    break
-                node = next_node(self.phrases, node, caseless(chars[end]))
-                end += 1
-            poll(&text.work_done, end - start)
+        cdef Py_ssize_t at, start, done = 0
+        for at in range(text.chars.size):
+            if self.is_anchor[caseless(chars[at]) & 1023]:
+                for start in range(max(done, at - self.reach), at + 1):
+                    if text.kinds.data[start] != INSIDE:
+                        self.match_phrases(text, start, matches)
+                done = at + 1
         return 0
+
+    cdef inline int match_phrases(
+        self, Text text, Py_ssize_t start, Buffer[Match]& matches
+    ) except -1 nogil:
+        cdef const uint32_t* chars = text.chars.data
+        cdef Py_ssize_t end = start + 1
+        cdef uint32_t entry, node = first_node(self.phrases, caseless(chars[start]))
+        while node:
+            entry = self.phrases.nodes.data[node].entry
+            if entry and text.kinds.data[end] != INSIDE:
+                matches.push(
+                    Match(Span(start, end), self.phrases.log_frequencies.data[entry], False)
+                )
+            if end == text.chars.size:
+                break
+            node = next_node(self.phrases, node, caseless(chars[end]))
+            end += 1
+        return poll(&text.work_done, end - start)
 
     cdef int choose_phrases(
         self, Text text, Span region, Match* matches, Py_ssize_t n_matches

@@ -5,7 +5,7 @@ from libc.stdint cimport int64_t, uint32_t
 from libc.string cimport memcpy
 
 from .characters cimport MARK, UNSPACED, WORD, traits
-from .support cimport poll
+from .support cimport poll, prefetch
 from .term_table cimport PADDING
 
 FAMILIES = ("words", "phrases", "characters", "unspaced", "subwords", "spaced_subwords")
@@ -136,6 +136,8 @@ cdef class GramWriter:
             if word_ids[i] == self.cache.offsets.size - 1:
                 self.cut_word(grams, words[i])
         self.look_up_waiting(self.cache.ids)
+        for i in range(n):
+            prefetch(self.cache.ids.data + self.cache.offsets.data[word_ids[i]])
         for i in range(n):
             start = self.cache.offsets.data[word_ids[i]]
             n_grams = self.cache.offsets.data[word_ids[i] + 1] - start

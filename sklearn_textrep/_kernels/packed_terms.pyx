@@ -16,6 +16,7 @@ cdef enum:
     KEY_BYTES = 7
     NEXT_KEY_BYTES = 3
     SMALL_GROUP = 24
+    LOADED_TOGETHER = 64  # Groups. Most are tiny, and alone would each wait for memory.
     DIGIT_BITS = 12
 
 cdef struct Item:
@@ -179,7 +180,7 @@ def sort(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1]
     cdef Packed terms = checked(text, offsets, ids)
     cdef Py_ssize_t n = ids.shape[0], i, work_done = 0
     cdef Buffer[Item] items, spare
-    cdef Buffer[Group] pending
+    cdef Buffer[Group] pending, unloaded
     cdef Group group
     result = np.empty(n, np.int32)
     cdef int32_t[::1] order = result
@@ -188,14 +189,15 @@ def sort(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1]
         spare.resize(n)
         for i in range(n):
             items.data[i].id = ids[i]
-        pending.push(Group(0, n, 0, 0))
-        while pending.size:
+        unloaded.push(Group(0, n, 0, 0))
+        while pending.size or unloaded.size:
+            if not pending.size or unloaded.size == LOADED_TOGETHER:
+                load_groups(terms, items.data, unloaded, pending)
             pending.size -= 1
             group = pending.data[pending.size]
             if not group.key_bytes:
-                load_keys(terms, items.data, group)
-                group.key_bytes = KEY_BYTES
-            if group.end - group.start <= SMALL_GROUP:
+                unloaded.push(group)
+            elif group.end - group.start <= SMALL_GROUP:
                 sort_by_insertion(items.data, group, pending)
             else:
                 split_by_digit(items.data, spare.data, group, pending)
@@ -220,12 +222,31 @@ cdef inline uint64_t key_at(
     return key >> 8 * (KEY_BYTES - n_bytes) | min(left, n_bytes + 1)
 
 
+cdef int load_groups(
+    Packed terms, Item* items, Buffer[Group]& unloaded, Buffer[Group]& pending
+) except -1 nogil:
+    """Load the keys of the unloaded groups, and move those to `pending`."""
+    cdef Py_ssize_t i
+    cdef Group group
+    for group in unloaded.data[:unloaded.size]:
+        for i in range(group.start, min(group.end, group.start + AHEAD)):
+            prefetch(terms.offsets + items[i].id)
+    for group in unloaded.data[:unloaded.size]:
+        for i in range(group.start, min(group.end, group.start + AHEAD)):
+            prefetch(terms.text + terms.offsets[items[i].id] + group.depth)
+    for group in unloaded.data[:unloaded.size]:
+        load_keys(terms, items, group)
+        pending.push(Group(group.start, group.end, group.depth, KEY_BYTES))
+    unloaded.size = 0
+    return 0
+
+
 cdef void load_keys(Packed terms, Item* items, Group group) noexcept nogil:
     cdef Py_ssize_t i, left, skipped, last = group.end - 1
     cdef const uint8_t* term
     for i in range(group.start, group.end):
-        prefetch(terms.offsets + items[min(i + AHEAD, last)].id)
-        prefetch(terms.text + terms.offsets[items[min(i + AHEAD // 2, last)].id])
+        prefetch(terms.offsets + items[min(i + 2 * AHEAD, last)].id)
+        prefetch(terms.text + terms.offsets[items[min(i + AHEAD, last)].id])
         term = terms.text + terms.offsets[items[i].id] + group.depth
         left = terms.text + terms.offsets[items[i].id + 1] - term
         skipped = min(left, <Py_ssize_t>KEY_BYTES)

@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t
 
 from .characters cimport MAX_CHARACTERS, Text, View, view_of
 from .grams cimport SPACED_SUBWORDS, SUBWORDS, Grams, GramWriter, WordCache, read_grams
+from .memory cimport owning
 from .stop_list cimport StopList
 from .support cimport Buffer, filled
 from .term_table cimport TermTable
@@ -73,8 +74,9 @@ cdef class Scanner:
                     writer.write(self.grams.data + k)
                 offsets.push(writer.ids.size)
                 writer.row += 1
+        n_ids = writer.ids.size
         return (
-            filled(np.empty(writer.ids.size, np.int32), writer.ids.data),
+            owning(writer.ids.release(), n_ids, np.int32),
             filled(np.empty(offsets.size, np.int64), offsets.data),
         )
 

@@ -23,7 +23,8 @@ cdef enum:
     LENGTH_BITS = 24
     MOST_LENGTH = (1 << LENGTH_BITS) - 1
     # Look-ups in flight at once: enough to hide the latency of main memory.
-    GROUP = 128
+    AHEAD = 24
+    GROUP = 256
 
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
 cdef uint64_t MIXER = 0xD6E8FEB86659FD93ULL
@@ -138,8 +139,9 @@ cdef class TermTable:
         """Find the terms that each cover `width` consecutive spans of `text`."""
         cdef Search searches[GROUP]
         cdef int unsettled[GROUP]
-        cdef Py_ssize_t n, i, start, n_unsettled
+        cdef Py_ssize_t n, i, at, start, n_unsettled
         cdef const Slot* slots
+        cdef const uint8_t* stored
         cdef Slot slot, key
         cdef int shift
         cdef uint64_t if_alike
@@ -148,23 +150,25 @@ cdef class TermTable:
             n = min(<Py_ssize_t>GROUP, n_terms)
             if grow:
                 self.make_room(n)
-            slots, shift = self.slots.data, self.shift
-            for i in range(n):
-                start = spans[i].start
-                begin(searches + i, text + start, spans[i + width - 1].end - start, shift)
-                prefetch(slots + searches[i].home)
-
-            # Most terms are short and at home. Settle those with no branch, and fetch
-            # the bytes that the long ones will be compared with.
+            slots, stored, shift = self.slots.data, self.text.data, self.shift
             n_unsettled = 0
-            for i in range(n):
-                slot, key = slots[searches[i].home], searches[i].key
-                ids[i], unsettled[n_unsettled] = slot.id, i
+            for i in range(n + AHEAD):
+                if i < n:
+                    start = spans[i].start
+                    begin(searches + i, text + start, spans[i + width - 1].end - start, shift)
+                    prefetch(slots + searches[i].home)
+                if i < AHEAD:
+                    continue
+                # Most terms are short and at home. Settle those with no branch, and
+                # fetch the bytes that the long ones will be compared with.
+                at = i - AHEAD
+                slot, key = slots[searches[at].home], searches[at].key
+                ids[at], unsettled[n_unsettled] = slot.id, at
                 n_unsettled += (
                     (slot.head != key.head) | (slot.tail != key.tail) | (key.tail >= HASHED)
                 )
                 if_alike = -<uint64_t>((slot.tail == key.tail) & (key.tail >= HASHED))
-                prefetch(self.text.data + (slot.head >> LENGTH_BITS & if_alike))
+                prefetch(stored + (slot.head >> LENGTH_BITS & if_alike))
 
             for i in range(n_unsettled):
                 ids[unsettled[i]] = self.probe(searches + unsettled[i], grow)

@@ -130,7 +130,8 @@ class Recipe(Record, kind="recipe"):
         """Give the model for a corpus, and the column of each term counted."""
         is_fixed, n_terms = self.given.is_fixed, len(counted.terms)
         if is_fixed:
-            ids, kept = np.arange(n_terms, dtype=np.int32), counted
+            ids = column_of = np.arange(n_terms, dtype=np.int32)
+            kept = counted
         elif not counted.n_documents:
             raise ValueError(
                 "The vocabulary is empty: there are no documents. If X is a "
@@ -139,10 +140,11 @@ class Recipe(Record, kind="recipe"):
         else:
             with self.analyzer.holding_terms():
                 ids = self.selection.choose(counted, self.analyzer, n_threads)
-                kept = counted.take(ids)
+                column_of = columns_of(ids, n_terms)
+                kept = counted.take(ids, column_of)
         weighting = self.weighting.learn(kept)
         is_complete = len(ids) == n_terms
         if not is_complete:  # Only partial_fit would need them, and it cannot go on.
             kept = replace(kept, by_class=None)
         model = TermModel(self.analyzer, kept, weighting, is_fixed, is_complete)
-        return model, columns_of(ids, n_terms)
+        return model, column_of

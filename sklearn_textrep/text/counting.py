@@ -34,12 +34,15 @@ class Statistics(Record, kind="statistics"):
     longest_document: int
     by_class: ClassCounts | None = None
 
-    def take(self, ids: Array) -> Self:
+    def take(self, ids: Array, column_of: Ids | None = None) -> Self:
+        """Keep these terms. `column_of` is the inverse of `ids`, if that is at hand."""
         if len(ids) == len(self.terms) and (ids[1:] > ids[:-1]).all():
             return self
         by_class = self.by_class
         if by_class is not None:
-            by_class = by_class.renumbered(columns_of(ids, len(self.terms)))
+            if column_of is None:
+                column_of = columns_of(ids, len(self.terms))
+            by_class = by_class.renumbered(column_of)
         return replace(
             self,
             by_class=by_class,
@@ -247,7 +250,8 @@ def _add_in_threads(counters: dict[int, TermCounter]) -> _Sum:
         counted = counters.pop(thread).statistics(is_last_use=True)
         n_terms = len(counted.terms)
         order = counted.terms.sort(np.arange(n_terms, dtype=np.int32))
-        return counted.take(order), {thread: columns_of(order, n_terms)}
+        places = columns_of(order, n_terms)
+        return counted.take(order, places), {thread: places}
 
     def merge(pair: list[_Sum]) -> _Sum:
         if len(pair) == 1:
