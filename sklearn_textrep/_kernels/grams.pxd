@@ -46,9 +46,13 @@ cdef class GramWriter:
     cdef Buffer[int32_t] part_ids
     cdef Buffer[Py_ssize_t] places
     cdef Buffer[uint8_t] padded_word
-    # Terms that are spelt out with their prefix, and wait to be looked up.
+    # Terms that wait to be looked up, so that short documents wait for memory together.
     cdef Buffer[uint8_t] spelt
     cdef Buffer[Span] waiting
+    # The stretches of `ids` that are left open for them, and how many those hold.
+    cdef Buffer[Span] gaps
+    cdef Py_ssize_t n_in_gaps
+    cdef Buffer[int32_t] found
 
     cdef int write(self, const Grams* grams) except -1 nogil
     cdef int write_runs(self, const Grams* grams) except -1 nogil
@@ -59,8 +63,11 @@ cdef class GramWriter:
     cdef int cut_word(self, const Grams* grams, Span word) except -1 nogil
     cdef int spell(
         self, const Grams* grams, const uint8_t* text, Py_ssize_t shortest,
-        Buffer[int32_t]& ids,
+        bint for_cache,
     ) except -1 nogil
+    cdef int write_spans(self, const Grams* grams, const Span* spans, Py_ssize_t n) except -1 nogil
+    cdef int leave_gap(self) except -1 nogil
+    cdef int fill_gaps(self) except -1 nogil
     cdef int look_up_waiting(self, Buffer[int32_t]& ids) except -1 nogil
     cdef int look_up(
         self, const uint8_t* text, const Span* spans, Py_ssize_t n_terms,

@@ -13,6 +13,8 @@ FAMILIES = ("words", "phrases", "characters", "unspaced", "subwords", "spaced_su
 cdef enum:
     MAX_TERMS = 1_000_000_000
     STRETCH = 4096  # Terms looked up between two polls for Ctrl-C.
+    SHORT_TEXT = 1024  # Bytes. A longer text has enough terms to be looked up alone.
+    ENOUGH_WAITING = 500
     MOST_CACHED = 1 << 22  # Ids. The cache then starts afresh, to bound its memory.
 
 
@@ -60,17 +62,39 @@ cdef class GramWriter:
 
     cdef int write_runs(self, const Grams* grams) except -1 nogil:
         """Write the runs of tokens, the shorter ones first."""
-        cdef Py_ssize_t width, n = self.tokens.spans.size
+        cdef Py_ssize_t n = self.tokens.spans.size
         self.check_size(grams, n)
         if grams.longest > 1 and grams.family == WORDS:
             self.tokens.join()
-        cdef const uint8_t* text = self.tokens.text.data
+        if self.tokens.text.size > SHORT_TEXT or most_terms(grams, n) > STRETCH:
+            return self.write_spans(grams, self.tokens.spans.data, n)
+
+        cdef const Span* spans = self.tokens.spans.data
+        cdef Py_ssize_t i, width, at = self.spelt.size
+        self.spelt.reserve(at + self.tokens.text.size + PADDING)
+        self.spelt.size += self.tokens.text.size
+        memcpy(self.spelt.data + at, self.tokens.text.data, self.tokens.text.size)
+        self.waiting.reserve(self.waiting.size + most_terms(grams, n))
+        cdef Span* terms = self.waiting.data + self.waiting.size
         for width in range(grams.shortest, min(grams.longest, n) + 1):
-            self.look_up(text, self.tokens.spans.data, n - width + 1, width, self.ids)
+            for i in range(n - width + 1):
+                terms[i] = Span(at + spans[i].start, at + spans[i + width - 1].end)
+            terms += n - width + 1
+        self.waiting.size = terms - self.waiting.data
+        return self.leave_gap()
+
+    cdef int write_spans(
+        self, const Grams* grams, const Span* spans, Py_ssize_t n
+    ) except -1 nogil:
+        """Write the runs of some of the tokens, with no wait."""
+        cdef Py_ssize_t width
+        self.fill_gaps()
+        for width in range(grams.shortest, min(grams.longest, n) + 1):
+            self.look_up(self.tokens.text.data, spans, n - width + 1, width, self.ids)
         return 0
 
     cdef int write_phrases(self, const Grams* grams) except -1 nogil:
-        cdef Py_ssize_t i, width, start = 0, n = self.tokens.spans.size
+        cdef Py_ssize_t i, start = 0, n = self.tokens.spans.size
         cdef const Span* spans = self.tokens.spans.data
         self.check_size(grams, n)
         self.places.size = 0  # Where each unbroken stretch of tokens ends.
@@ -79,12 +103,9 @@ cdef class GramWriter:
                 self.places.push(i)
         self.places.push(n)
         self.tokens.join()
-        cdef const uint8_t* text = self.tokens.text.data
         for i in range(self.places.size):
-            n = self.places.data[i] - start
-            for width in range(grams.shortest, min(grams.longest, n) + 1):
-                self.look_up(text, spans + start, n - width + 1, width, self.ids)
-            start += n
+            self.write_spans(grams, spans + start, self.places.data[i] - start)
+            start = self.places.data[i]
         return 0
 
     cdef int write_unspaced(self, const Grams* grams) except -1 nogil:
@@ -111,10 +132,10 @@ cdef class GramWriter:
                         self.places.push(at)
                 elif self.places.size:
                     self.places.push(at)
-                    self.spell(grams, text, grams.shortest, self.ids)
+                    self.spell(grams, text, grams.shortest, False)
                     self.places.size = 0
                 at += size
-        return self.look_up_waiting(self.ids)
+        return self.leave_gap()
 
     cdef int write_subwords(self, const Grams* grams) except -1 nogil:
         """Write each word's grams. Only a word that is new to the cache is cut."""
@@ -132,10 +153,12 @@ cdef class GramWriter:
         self.part_ids.resize(n)
         cdef int32_t* word_ids = self.part_ids.data
         self.cache.words.look_up(self.tokens.text.data, words, n, 1, True, word_ids)
-        for i in range(n):
-            if word_ids[i] == self.cache.offsets.size - 1:
-                self.cut_word(grams, words[i])
-        self.look_up_waiting(self.cache.ids)
+        if self.cache.words.offsets.size > self.cache.offsets.size:  # Some word is new.
+            self.fill_gaps()
+            for i in range(n):
+                if word_ids[i] == self.cache.offsets.size - 1:
+                    self.cut_word(grams, words[i])
+            self.look_up_waiting(self.cache.ids)
         for i in range(n):
             prefetch(self.cache.ids.data + self.cache.offsets.data[word_ids[i]])
         for i in range(n):
@@ -190,13 +213,13 @@ cdef class GramWriter:
             n += padded[at] & 0xC0 != 0x80  # Not a continuation byte.
         self.places.data[n], self.places.size = size, n + 1
         # A word shorter than the range is written once, whole.
-        self.spell(grams, padded, min(grams.shortest, n), self.cache.ids)
+        self.spell(grams, padded, min(grams.shortest, n), True)
         self.cache.offsets.push(self.cache.ids.size + self.waiting.size)
         return 0
 
     cdef int spell(
         self, const Grams* grams, const uint8_t* text, Py_ssize_t shortest,
-        Buffer[int32_t]& ids,
+        bint for_cache,
     ) except -1 nogil:
         """Spell out the n-grams of the characters between `places`."""
         cdef const Py_ssize_t* places = self.places.data
@@ -207,7 +230,7 @@ cdef class GramWriter:
         for width in range(shortest, min(grams.longest, n) + 1):
             first = 0
             while first <= n - width:
-                n_grams = min(n - width + 1 - first, STRETCH - self.waiting.size)
+                n_grams = min(n - width + 1 - first, <Py_ssize_t>STRETCH)
                 at = self.spelt.size
                 # A character is in at most `width` of the grams.
                 length = places[first + n_grams - 1 + width] - places[first]
@@ -227,8 +250,29 @@ cdef class GramWriter:
                     spans[i - first] = Span(at, at + prefix_length + length)
                     at += prefix_length + length
                 self.spelt.size, first = at, first + n_grams
-                if self.waiting.size == STRETCH:
-                    self.look_up_waiting(ids)
+                if self.waiting.size >= STRETCH and for_cache:
+                    self.look_up_waiting(self.cache.ids)
+                elif self.waiting.size >= STRETCH:
+                    self.leave_gap()
+        return 0
+
+    cdef int leave_gap(self) except -1 nogil:
+        """Make room in `ids` for the terms that have begun to wait."""
+        cdef Py_ssize_t start = self.ids.size
+        self.ids.resize(start + self.waiting.size - self.n_in_gaps)
+        self.gaps.push(Span(start, self.ids.size))
+        self.n_in_gaps = self.waiting.size
+        return self.fill_gaps() if self.waiting.size >= ENOUGH_WAITING else 0
+
+    cdef int fill_gaps(self) except -1 nogil:
+        cdef Span gap
+        self.found.size = 0
+        self.look_up_waiting(self.found)
+        cdef const int32_t* found = self.found.data
+        for gap in self.gaps.data[:self.gaps.size]:
+            memcpy(self.ids.data + gap.start, found, (gap.end - gap.start) * 4)
+            found += gap.end - gap.start
+        self.gaps.size = self.n_in_gaps = 0
         return 0
 
     cdef int look_up_waiting(self, Buffer[int32_t]& ids) except -1 nogil:

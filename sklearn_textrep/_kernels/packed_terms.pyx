@@ -1,5 +1,6 @@
 """Work on terms packed as UTF-8 bytes and offsets: decode, pick, sort and merge."""
 
+cimport cython
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
@@ -18,6 +19,7 @@ cdef enum:
     SMALL_GROUP = 24
     LOADED_TOGETHER = 64  # Groups. Most are tiny, and alone would each wait for memory.
     DIGIT_BITS = 12
+    N_BUCKETS = 1 << 16
 
 cdef struct Item:
     # Seven bytes of the term, then how many are left, capped at eight. The count
@@ -175,36 +177,86 @@ cdef inline int compare(Packed a, Py_ssize_t i, Packed b, Py_ssize_t j) noexcept
 def sort(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1] ids):
     """Give the ids in the order of their terms, which is Python's order of str.
 
-    A radix sort from the first bits on. UTF-8 sorts as code points do.
+    A radix sort from the first bits on. UTF-8 sorts as code points do. Many terms are
+    first dealt out by two bytes, so that the rest of the work is done in the cache.
     """
     cdef Packed terms = checked(text, offsets, ids)
-    cdef Py_ssize_t n = ids.shape[0], i, work_done = 0
-    cdef Buffer[Item] items, spare
-    cdef Buffer[Group] pending, unloaded
-    cdef Group group
-    result = np.empty(n, np.int32)
+    cdef Py_ssize_t n = ids.shape[0], start = 0, end, bucket
+    cdef Buffer[int32_t] ends
+    cdef Workspace space = Workspace()
+    result = np.array(ids, np.int32) if n < N_BUCKETS else np.empty(n, np.int32)
     cdef int32_t[::1] order = result
     with nogil:
-        items.resize(n)
-        spare.resize(n)
-        for i in range(n):
-            items.data[i].id = ids[i]
-        unloaded.push(Group(0, n, 0, 0))
-        while pending.size or unloaded.size:
-            if not pending.size or unloaded.size == LOADED_TOGETHER:
-                load_groups(terms, items.data, unloaded, pending)
-            pending.size -= 1
-            group = pending.data[pending.size]
-            if not group.key_bytes:
-                unloaded.push(group)
-            elif group.end - group.start <= SMALL_GROUP:
-                sort_by_insertion(items.data, group, pending)
-            else:
-                split_by_digit(items.data, spare.data, group, pending)
-            poll(&work_done, group.end - group.start)
-        for i in range(n):
-            order[i] = items.data[i].id
+        if n < N_BUCKETS:
+            sort_ids(terms, &order[0], n, 0, space)
+        else:
+            deal_out(terms, &ids[0], n, &order[0], ends)
+        for bucket in range(ends.size):
+            end = ends.data[bucket]
+            if end - start > 1:  # A second byte of 0 may be a missing one.
+                sort_ids(terms, &order[start], end - start, 2 * (bucket % 256 > 0), space)
+            start = end
     return result
+
+
+cdef int deal_out(
+    Packed terms, const int32_t* ids, Py_ssize_t n, int32_t* out, Buffer[int32_t]& ends
+) except -1 nogil:
+    """Order the ids by their terms' first two bytes, and note each bucket's end."""
+    cdef Py_ssize_t i, bucket, size, start = 0
+    ends.resize_zeroed(N_BUCKETS)
+    for i in range(n):
+        ends.data[bucket_of(terms, ids[i])] += 1
+    for bucket in range(N_BUCKETS):
+        size, ends.data[bucket] = ends.data[bucket], start
+        start += size
+    for i in range(n):
+        bucket = bucket_of(terms, ids[i])
+        out[ends.data[bucket]] = ids[i]
+        ends.data[bucket] += 1
+    return 0
+
+
+cdef inline Py_ssize_t bucket_of(Packed terms, int32_t id) noexcept nogil:
+    cdef const uint8_t* term = terms.text + terms.offsets[id]
+    cdef Py_ssize_t length = terms.offsets[id + 1] - terms.offsets[id]
+    return (term[0] << 8 if length else 0) | (term[1] if length > 1 else 0)
+
+
+@cython.final
+cdef class Workspace:
+    cdef Buffer[Item] items, spare
+    cdef Buffer[Group] pending, unloaded
+    cdef Py_ssize_t work_done
+
+
+cdef int sort_ids(
+    Packed terms, int32_t* ids, Py_ssize_t n, Py_ssize_t depth, Workspace space
+) except -1 nogil:
+    """Sort in place the ids of terms that agree before byte `depth`."""
+    cdef Py_ssize_t i
+    cdef Group group
+    space.items.reserve(n)
+    space.spare.reserve(n)
+    cdef Item* items = space.items.data
+    for i in range(n):
+        items[i].id = ids[i]
+    space.unloaded.push(Group(0, n, depth, 0))
+    while space.pending.size or space.unloaded.size:
+        if not space.pending.size or space.unloaded.size == LOADED_TOGETHER:
+            load_groups(terms, items, space.unloaded, space.pending)
+        space.pending.size -= 1
+        group = space.pending.data[space.pending.size]
+        if not group.key_bytes:
+            space.unloaded.push(group)
+        elif group.end - group.start <= SMALL_GROUP:
+            sort_by_insertion(items, group, space.pending)
+        else:
+            split_by_digit(items, space.spare.data, group, space.pending)
+        poll(&space.work_done, group.end - group.start)
+    for i in range(n):
+        ids[i] = items[i].id
+    return 0
 
 
 cdef inline uint64_t key_at(

@@ -74,6 +74,7 @@ cdef class Scanner:
                     writer.write(self.grams.data + k)
                 offsets.push(writer.ids.size)
                 writer.row += 1
+            writer.fill_gaps()
         n_ids = writer.ids.size
         return (
             owning(writer.ids.release(), n_ids, np.int32),

@@ -19,8 +19,6 @@ cdef struct Slot:
 cdef struct Search:
     Slot key
     size_t home
-    const uint8_t* term
-    Py_ssize_t length
 
 
 @cython.final
@@ -39,8 +37,10 @@ cdef class TermTable:
         bint grow,
         int32_t* ids,
     ) except -1 nogil
-    cdef int32_t probe(self, const Search* search, bint grow) except -2 nogil
+    cdef int32_t probe(
+        self, const Search* search, const uint8_t* term, Py_ssize_t length, bint grow
+    ) except -2 nogil
     cdef int clear(self) except -1
     cdef int make_room(self, Py_ssize_t n_more) except -1 nogil
     cdef void place_all(self) noexcept nogil
-    cdef int store(self, const Search* search, Slot* slot) except -1 nogil
+    cdef int store(self, const uint8_t* term, Py_ssize_t length) except -1 nogil

@@ -29,11 +29,11 @@ cdef enum:
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
 cdef uint64_t MIXER = 0xD6E8FEB86659FD93ULL
 
-# For each length, the bits of a term's first and second word that hold its bytes.
-cdef uint64_t FIRST_MASK[17]
-cdef uint64_t SECOND_MASK[17]
-FIRST_MASK[:] = [int.from_bytes(b"\xff" * min(n, 8), "little") for n in range(17)]
-SECOND_MASK[:] = [int.from_bytes(b"\xff" * (n - 8), "little") for n in range(17)]
+# For each length, the bits of `head` and of `tail` that hold the term's bytes.
+cdef uint64_t HEAD_MASK[LONGEST_PACKED + 1]
+cdef uint32_t TAIL_MASK[LONGEST_PACKED + 1]
+HEAD_MASK[:] = [int.from_bytes(b"\xff" * min(n, 8), "little") for n in range(12)]
+TAIL_MASK[:] = [int.from_bytes(b"\xff" * (n - 8), "little") for n in range(12)]
 
 
 cdef inline uint64_t mix(uint64_t state, uint64_t word) noexcept nogil:
@@ -44,20 +44,22 @@ cdef inline uint64_t mix(uint64_t state, uint64_t word) noexcept nogil:
 cdef inline void begin(
     Search* search, const uint8_t* term, Py_ssize_t length, int shift
 ) noexcept nogil:
-    """Work out a term's key and home slot, with no branch for up to 16 bytes."""
-    cdef uint64_t first = load64(term) & FIRST_MASK[min(length, 16)]
-    cdef uint64_t second = load64(term + 8) & SECOND_MASK[min(length, 16)]
-    cdef uint64_t hash = mix(first + length, second)
-    cdef uint64_t if_long = -<uint64_t>(length > LONGEST_PACKED)
-    cdef Py_ssize_t at = 16
-    while at < length:
-        hash = mix(hash, load64(term + min(at, length - 8)))
-        at += 8
-    search.key.head = first & ~if_long | min(length, <Py_ssize_t>MOST_LENGTH) & if_long
-    search.key.tail = (second | (length + 1) << 24) & ~if_long | (
-        HASHED | hash >> 8 & (HASHED - 1)
-    ) & if_long
-    search.home, search.term, search.length = hash >> shift, term, length
+    """Work out a term's key and its home slot."""
+    cdef uint64_t hash
+    cdef Py_ssize_t at = 8
+    if length <= LONGEST_PACKED:
+        search.key.head = load64(term) & HEAD_MASK[length]
+        search.key.tail = load64(term + 8) & TAIL_MASK[length] | (length + 1) << 24
+        hash = mix(search.key.head, search.key.tail)
+    else:
+        hash = load64(term) + length
+        while at + 8 < length:
+            hash = mix(hash, load64(term + at))
+            at += 8
+        hash = mix(hash, load64(term + length - 8))
+        search.key.head = min(length, <Py_ssize_t>MOST_LENGTH)
+        search.key.tail = HASHED | hash >> 16 & (HASHED - 1)
+    search.home = hash >> shift
 
 
 @cython.final
@@ -139,43 +141,48 @@ cdef class TermTable:
         """Find the terms that each cover `width` consecutive spans of `text`."""
         cdef Search searches[GROUP]
         cdef int unsettled[GROUP]
-        cdef Py_ssize_t n, i, at, start, n_unsettled
+        cdef Py_ssize_t n, i, k, start, length, n_unsettled
         cdef const Slot* slots
-        cdef const uint8_t* stored
-        cdef Slot slot, key
+        cdef const Slot* slot
         cdef int shift
-        cdef uint64_t if_alike
 
         while n_terms:
             n = min(<Py_ssize_t>GROUP, n_terms)
             if grow:
                 self.make_room(n)
-            slots, stored, shift = self.slots.data, self.text.data, self.shift
-            n_unsettled = 0
+            slots, shift, n_unsettled = self.slots.data, self.shift, 0
             for i in range(n + AHEAD):
                 if i < n:
                     start = spans[i].start
-                    begin(searches + i, text + start, spans[i + width - 1].end - start, shift)
+                    length = spans[i + width - 1].end - start
+                    begin(searches + i, text + start, length, shift)
                     prefetch(slots + searches[i].home)
-                if i < AHEAD:
-                    continue
-                # Most terms are short and at home. Settle those with no branch, and
-                # fetch the bytes that the long ones will be compared with.
-                at = i - AHEAD
-                slot, key = slots[searches[at].home], searches[at].key
-                ids[at], unsettled[n_unsettled] = slot.id, at
-                n_unsettled += (
-                    (slot.head != key.head) | (slot.tail != key.tail) | (key.tail >= HASHED)
-                )
-                if_alike = -<uint64_t>((slot.tail == key.tail) & (key.tail >= HASHED))
-                prefetch(stored + (slot.head >> LENGTH_BITS & if_alike))
+                if i >= AHEAD:
+                    # Most terms are packed and at home. Settle those with no branch.
+                    k = i - AHEAD
+                    slot = slots + searches[k].home
+                    ids[k], unsettled[n_unsettled] = slot.id, k
+                    n_unsettled += (
+                        slot.head ^ searches[k].key.head
+                        | slot.tail ^ searches[k].key.tail
+                        | searches[k].key.tail & HASHED
+                    ) != 0
 
-            for i in range(n_unsettled):
-                ids[unsettled[i]] = self.probe(searches + unsettled[i], grow)
+            for k in unsettled[:n_unsettled]:  # Fetch what `probe` will look at next.
+                slot = slots + searches[k].home
+                prefetch(slot + 1)
+                start = (slot.head >> LENGTH_BITS) * (slot.tail == searches[k].key.tail)
+                prefetch(self.text.data + start)
+            for k in unsettled[:n_unsettled]:
+                start = spans[k].start
+                length = spans[k + width - 1].end - start
+                ids[k] = self.probe(searches + k, text + start, length, grow)
             spans, ids, n_terms = spans + n, ids + n, n_terms - n
         return 0
 
-    cdef inline int32_t probe(self, const Search* search, bint grow) except -2 nogil:
+    cdef inline int32_t probe(
+        self, const Search* search, const uint8_t* term, Py_ssize_t length, bint grow
+    ) except -2 nogil:
         cdef Slot key = search.key
         cdef size_t place = search.home
         cdef Slot* slot = self.slots.data + place
@@ -186,28 +193,28 @@ cdef class TermTable:
                     if slot.head == key.head:
                         return slot.id
                 elif slot.head & MOST_LENGTH == key.head and (
-                    key.head < MOST_LENGTH
-                    or offsets[slot.id + 1] - offsets[slot.id] == search.length
+                    length < MOST_LENGTH
+                    or offsets[slot.id + 1] - offsets[slot.id] == length
                 ):
-                    if is_spelt(search, self.text.data + (slot.head >> LENGTH_BITS)):
+                    if are_equal(term, self.text.data + (slot.head >> LENGTH_BITS), length):
                         return slot.id
             place = (place + 1) & (self.slots.size - 1)
             slot = self.slots.data + place
         if not grow:
             return UNKNOWN
-        self.store(search, slot)
+        self.store(term, length)
+        slot[0] = slot_for(key, self.offsets.size - 2, self.text.size - length)
         return slot.id
 
-    cdef inline int store(self, const Search* search, Slot* slot) except -1 nogil:
-        cdef Py_ssize_t start = self.text.size, length = search.length
+    cdef inline int store(self, const uint8_t* term, Py_ssize_t length) except -1 nogil:
+        cdef Py_ssize_t start = self.text.size
         self.text.reserve(start + length + PADDING)
         self.offsets.push(start + length)
-        if length <= PADDING:  # A fixed size is inlined.
-            memcpy(self.text.data + start, search.term, PADDING)
+        if length <= PADDING:
+            memcpy(self.text.data + start, term, PADDING)  # A fixed size is inlined.
         else:
-            memcpy(self.text.data + start, search.term, length)
+            memcpy(self.text.data + start, term, length)
         self.text.size += length
-        slot[0] = slot_for(search, self.offsets.size - 2, start)
         return 0
 
     cdef int make_room(self, Py_ssize_t n_more) except -1 nogil:
@@ -248,20 +255,19 @@ cdef class TermTable:
                 place = searches[i].home
                 while slots[place].tail:
                     place = (place + 1) & (self.slots.size - 1)
-                slots[place] = slot_for(searches + i, first + i, starts[i])
+                slots[place] = slot_for(searches[i].key, first + i, starts[i])
             first += n
 
 
-cdef inline Slot slot_for(const Search* search, int32_t id, uint64_t start) noexcept nogil:
-    cdef uint64_t if_long = -<uint64_t>(search.length > LONGEST_PACKED)
-    return Slot(search.key.head | start << LENGTH_BITS & if_long, search.key.tail, id)
+cdef inline Slot slot_for(Slot key, int32_t id, uint64_t start) noexcept nogil:
+    return Slot(key.head | (start << LENGTH_BITS) * (key.tail >= HASHED), key.tail, id)
 
 
-cdef inline bint is_spelt(const Search* search, const uint8_t* stored) noexcept nogil:
-    """Compare a term that is not packed with stored bytes of the same length."""
-    cdef Py_ssize_t last = search.length - 8
-    if last <= 8:
-        return (load64(stored) == load64(search.term)) & (
-            load64(stored + last) == load64(search.term + last)
+cdef inline bint are_equal(
+    const uint8_t* a, const uint8_t* b, Py_ssize_t length
+) noexcept nogil:
+    if length <= 16:  # Two loads cover it, as it is longer than LONGEST_PACKED.
+        return (load64(a) == load64(b)) & (
+            load64(a + length - 8) == load64(b + length - 8)
         )
-    return memcmp(stored, search.term, search.length) == 0
+    return memcmp(a, b, length) == 0
