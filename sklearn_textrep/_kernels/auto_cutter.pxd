@@ -8,6 +8,9 @@ from .tokens cimport Tokens
 from .trie cimport Trie
 
 
+cdef enum:
+    N_ANCHORS = 1024
+
 cdef struct Match:
     Span span
     double log_frequency
@@ -19,10 +22,9 @@ cdef class AutoCutter:
     cdef Segmenter segmenter
     cdef Trie phrases
     cdef Trie after_numbers
-    # A phrase's anchor is its first character that is not Han. They are listed by
-    # their low bits, and none lies further than `reach` into its phrase.
-    cdef uint8_t is_anchor[1024]
-    cdef Py_ssize_t reach
+    # A phrase's anchor is its first character that is not Han. For each character,
+    # the most that a phrase has up to it as its anchor. The last stands for the rest.
+    cdef uint32_t reach[N_ANCHORS]
     cdef bint keep_symbols, keeps_whole, has_ascii_path
     cdef uint32_t joins
     cdef object find_whole

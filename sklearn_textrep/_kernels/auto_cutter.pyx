@@ -78,15 +78,16 @@ cdef class AutoCutter:
         hinted = []
         for form, frequency in forms.items():
             self.phrases.add(form, frequency)
-            at = 0
-            while at + 1 < len(form) and is_han(ord(form[at])):
-                at += 1
-            self.is_anchor[ord(form[at]) & 1023] = True
-            self.reach = max(self.reach, at)
+            self._add_anchor(form)
             if form.isascii():
                 hinted += self._add_hint(form.encode())
         for code in set(hinted):
             self.hint_symbols.push(code)
+
+    def _add_anchor(self, str phrase):
+        at = next((at for at, c in enumerate(phrase) if not is_han(ord(c))), 0)
+        anchor = min(ord(phrase[at]), N_ANCHORS - 1)
+        self.reach[anchor] = max(self.reach[anchor], at + 1)
 
     def _add_hint(self, bytes phrase):
         """Note a phrase's first symbol, and give it in a list."""
@@ -214,10 +215,11 @@ cdef class AutoCutter:
     cdef int find_phrases(self, Text text, Buffer[Match]& matches) except -1 nogil:
         """List the phrases that cover whole units, by start and then by end."""
         cdef const uint32_t* chars = text.chars.data
-        cdef Py_ssize_t at, start, done = 0
+        cdef Py_ssize_t at, start, reach, done = 0
         for at in range(text.chars.size):
-            if self.is_anchor[caseless(chars[at]) & 1023]:
-                for start in range(max(done, at - self.reach), at + 1):
+            reach = self.reach[min(caseless(chars[at]), <uint32_t>N_ANCHORS - 1)]
+            if reach:
+                for start in range(max(done, at + 1 - reach), at + 1):
                     if text.kinds.data[start] != INSIDE:
                         self.match_phrases(text, start, matches)
                 done = at + 1

@@ -111,7 +111,8 @@ cdef class GramWriter:
     cdef int write_unspaced(self, const Grams* grams) except -1 nogil:
         """Write the n-grams of each run of characters, each with its marks."""
         cdef const uint8_t* text = self.tokens.text.data
-        cdef Py_ssize_t i, at, size
+        cdef Py_ssize_t i, at, size, n
+        cdef Py_ssize_t* places
         cdef uint32_t flags
         cdef Span part
         if is_ascii(text, self.tokens.text.size):
@@ -120,20 +121,20 @@ cdef class GramWriter:
         join_touching(self.tokens.spans, self.parts)
         for i in range(self.parts.size):
             part = self.parts.data[i]
-            at, self.places.size = part.start, 0
+            self.places.reserve((part.end - part.start) // 2 + 1)
+            places, at, n = self.places.data, part.start, 0
             while at <= part.end:
                 flags, size = 0, 1
-                if at < part.end and is_common_han(text + at):
-                    flags, size = UNSPACED, 3
-                elif at < part.end:
+                while at < part.end and is_common_han(text + at):
+                    places[n], n, at = at, n + 1, at + 3
+                if at < part.end:
                     flags = traits(read_utf8(text + at, &size))
                 if flags & UNSPACED:
-                    if not (flags & MARK and self.places.size):
-                        self.places.push(at)
-                elif self.places.size:
-                    self.places.push(at)
+                    if not (flags & MARK and n):
+                        places[n], n = at, n + 1
+                elif n:
+                    places[n], self.places.size, n = at, n + 1, 0
                     self.spell(grams, text, grams.shortest, False)
-                    self.places.size = 0
                 at += size
         return self.leave_gap()
 
@@ -177,14 +178,17 @@ cdef class GramWriter:
     cdef int find_spaced_words(self) except -1 nogil:
         """Fill `parts` with what the tokens have of words in scripts with spaces."""
         cdef const uint8_t* text = self.tokens.text.data
-        cdef Py_ssize_t i, at, start, size
+        cdef Py_ssize_t i, at, start, size, n = 0
         cdef uint32_t flags
         cdef Span token
         self.parts.size = 0
+        self.places.resize(self.tokens.spans.size)
         for i in range(self.tokens.spans.size):
             token = self.tokens.spans.data[i]
-            if is_short_han(text + token.start, token.end - token.start):
-                continue
+            self.places.data[n] = i
+            n += not is_short_han(text + token.start, token.end - token.start)
+        for i in self.places.data[:n]:
+            token = self.tokens.spans.data[i]
             at, start = token.start, -1
             while at < token.end:
                 flags = traits(read_utf8(text + at, &size))

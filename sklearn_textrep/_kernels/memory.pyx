@@ -1,12 +1,11 @@
-"""Large results reach NumPy without a copy, as fresh memory costs more than most work."""
+"""Large results reach NumPy without a copy, as fresh memory is slow to touch."""
 
 cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
 from libc.stdint cimport uint8_t
-from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from .support cimport Buffer
+from .support cimport Buffer, deallocate
 
 import numpy as np
 
@@ -20,7 +19,7 @@ cdef class Allocation:
         PyBuffer_FillInfo(view, self, self.data, self.n_bytes, False, flags)
 
     def __dealloc__(self):
-        free(self.data)
+        deallocate(self.data, self.n_bytes + 1)
 
 
 cdef object owning(void* data, Py_ssize_t n_items, dtype):

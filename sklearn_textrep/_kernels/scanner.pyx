@@ -93,13 +93,13 @@ cdef class Scanner:
             part.is_text = isinstance(document, str)
             if part.is_text:
                 views.push(view_of(document))
+                owners.append(document)
             else:
-                document = tuple(document)
-                for token in <tuple>document:
+                for token in document:
                     if not isinstance(token, str):
                         raise not_a_token(token, row)
                     views.push(view_of(token))
-            owners.append(document)
+                    owners.append(token)
             part.last = views.size
             size = 0
             for i in range(part.first, part.last):

@@ -93,7 +93,6 @@ cdef class Segmenter:
         """
         cdef const uint32_t* chars = text.chars.data
         cdef const Node* nodes = self.words.nodes.data
-        cdef const double* logs = self.words.log_frequencies.data
         cdef Py_ssize_t start = 0, at, i, n_found, n = text.chars.size
         cdef Py_ssize_t found[WINDOW]
         cdef uint32_t node, third
@@ -106,23 +105,16 @@ cdef class Segmenter:
         while start < n - 1:
             n_found = 0
             for at in range(start, min(start + WINDOW, n - 1)):
-                prefetch(nodes + min(chars[at], 0xFFFFu) + 1)
                 found[n_found] = at
                 n_found += may_start_word(self.words, chars[at], chars[at + 1])
             for i in range(n_found):
                 at = found[i]
                 prefetch(nodes + home_of(self.words, chars[at] + 1, chars[at + 1]))
-            # There is time for this while those are on their way.
-            for at in range(start, min(start + WINDOW, n)):
-                prefetch(logs + nodes[min(chars[at], 0xFFFFu) + 1].entry)
-                if self.hmm:
-                    prefetch(self.emission.data + 4 * min(chars[at] - FIRST_HAN, <uint32_t>N_HAN))
             for i in range(n_found):
                 at = found[i]
                 node = pairs[at] = slot_of(self.words, chars[at] + 1, chars[at + 1])
                 third = chars[min(at + 2, n - 1)]
                 goes_on = has_child(nodes[node], third)
-                prefetch(logs + nodes[node].entry)
                 prefetch(nodes + home_of(self.words, node, third) * goes_on)
             start += WINDOW
             poll(&text.work_done, WINDOW)

@@ -1,10 +1,20 @@
 """Scale the entries of a CSR matrix."""
 
 from cython cimport floating
-from libc.math cimport fabs, sqrt
-from libc.stdint cimport int32_t, int64_t
+from libc.math cimport fabs, log, sqrt
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from .support cimport check_offsets, prefetch
+
+import numpy as np
+
+
+cdef enum:
+    N_SMALL = 256
+
+# 1 + ln(count) for the small counts, which is quicker looked up.
+cdef double SUBLINEAR[N_SMALL]
+SUBLINEAR[:] = [1 + log(count) if count else 0 for count in range(N_SMALL)]
 
 
 def scale_columns(
@@ -22,6 +32,30 @@ def scale_columns(
             values[i] *= factors[columns[i]]
     if damaged:
         raise ValueError("The data is damaged: its weights do not match its columns.")
+
+
+def scale_counts(
+    const int32_t[::1] counts, const int32_t[::1] columns, const floating[::1] factors
+):
+    """Give 1 + ln(count) times the column's factor, for each entry."""
+    cdef Py_ssize_t i, last = counts.shape[0] - 1
+    cdef bint damaged = columns.shape[0] != counts.shape[0]
+    cdef uint32_t count
+    cdef floating tf
+    result = np.empty(counts.shape[0], np.float32 if floating is float else np.float64)
+    cdef floating[::1] values = result
+    with nogil:
+        for i in range(0 if damaged else counts.shape[0]):
+            if not 0 <= columns[i] < factors.shape[0]:
+                damaged = True
+                break
+            prefetch(&factors[0] + columns[min(i + 32, last)])
+            count = counts[i]
+            tf = SUBLINEAR[count] if count < N_SMALL else 1 + log(count)
+            values[i] = tf * factors[columns[i]]
+    if damaged:
+        raise ValueError("The data is damaged: its weights do not match its columns.")
+    return result
 
 
 def normalize_rows(floating[::1] values, const int64_t[::1] offsets, bint euclidean):

@@ -18,6 +18,7 @@ cdef class StopList:
     cdef TermTable table
     # Id i is at place i + 1, so that unknown tokens (-1) need no branch.
     cdef Buffer[Stop] stops
+    cdef bint is_one_space
 
     cdef int drop_from(self, Tokens tokens) except -1 nogil
     cdef Py_ssize_t longest_at(

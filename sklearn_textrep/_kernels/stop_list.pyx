@@ -16,11 +16,20 @@ cdef class StopList:
             self.stops.push(Stop(is_whole, reach))
         if self.stops.size != len(table) + 1:
             raise ValueError("The stop words do not match their table.")
+        self.is_one_space = len(table) == 1 and table.packed()[0].tobytes() == b" "
 
     cdef int drop_from(self, Tokens tokens) except -1 nogil:
         cdef Py_ssize_t i = 0, width, n_kept = 0, n = tokens.spans.size
         cdef Span* spans = tokens.spans.data
         cdef Stop stop
+        if self.is_one_space:  # As some analyzers always have it, it needs no table.
+            for i in range(n):
+                spans[n_kept] = spans[i]
+                n_kept += (spans[i].end - spans[i].start != 1) | (
+                    tokens.text.data[spans[i].start] != ord(" ")
+                )
+            tokens.spans.size = n_kept
+            return 0
         tokens.stop_ids.resize(n)
         self.table.look_up(tokens.text.data, spans, n, 1, False, tokens.stop_ids.data)
         while i < n:

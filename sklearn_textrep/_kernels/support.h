@@ -45,16 +45,48 @@ inline uint64_t load64(const uint8_t* bytes) {
     return value;
 }
 
-// Random access to a large table spends most of its time on TLB misses otherwise.
-inline void prefer_huge_pages(void* data, size_t n_bytes) {
-#if defined(MADV_HUGEPAGE)
-    if (n_bytes >= (size_t{1} << 21)) {
-        const uintptr_t start = reinterpret_cast<uintptr_t>(data);
-        const uintptr_t page = start & ~uintptr_t{4095};
-        madvise(reinterpret_cast<void*>(page), n_bytes + (start - page), MADV_HUGEPAGE);
-    }
-#endif
+// The sanitizer can only watch what malloc gives.
+#if defined(MADV_HUGEPAGE) && !defined(__SANITIZE_ADDRESS__)
+// Random access to a large table spends its time on TLB misses, unless it lies in huge
+// pages. Those survive growth only in a mapping of its own, of a whole number of them.
+constexpr size_t HUGE_PAGE = size_t{1} << 21, LARGE = 4 * HUGE_PAGE;
+
+inline size_t in_whole_pages(size_t n_bytes) {
+    return (n_bytes + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
 }
+
+inline void deallocate(void* data, size_t n_bytes) {
+    n_bytes < LARGE ? std::free(data) : void(munmap(data, in_whole_pages(n_bytes)));
+}
+
+// As realloc. The size of a block tells where it came from.
+inline void* reallocate(void* data, size_t n_bytes, size_t wanted) {
+    if (n_bytes < LARGE && wanted < LARGE) return std::realloc(data, wanted);
+    const size_t size = in_whole_pages(wanted);
+    void* moved;
+    if (n_bytes >= LARGE && wanted >= LARGE) {
+        moved = mremap(data, in_whole_pages(n_bytes), size, MREMAP_MAYMOVE);
+        return moved == MAP_FAILED ? nullptr : moved;
+    }
+    if (wanted < LARGE) {
+        moved = std::malloc(wanted);
+    } else {
+        moved = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (moved == MAP_FAILED) return nullptr;
+        madvise(moved, size, MADV_HUGEPAGE);
+    }
+    if (moved && data) {
+        std::memcpy(moved, data, n_bytes < wanted ? n_bytes : wanted);
+        deallocate(data, n_bytes);
+    }
+    return moved;
+}
+#else
+inline void deallocate(void* data, size_t) { std::free(data); }
+inline void* reallocate(void* data, size_t, size_t wanted) {
+    return std::realloc(data, wanted);
+}
+#endif
 
 // Cython raises it as a MemoryError with this message.
 struct OutOfMemory : std::bad_alloc {
@@ -63,8 +95,8 @@ struct OutOfMemory : std::bad_alloc {
     }
 };
 
-// Unlike std::vector, it leaves new items uninitialised and grows by realloc, which
-// moves a large block without holding two copies of it.
+// Unlike std::vector, it leaves new items uninitialised and grows a large block
+// without holding two copies of it.
 template <class T>
 struct Buffer {
     T* data = nullptr;
@@ -74,7 +106,7 @@ struct Buffer {
     Buffer() = default;
     Buffer(const Buffer&) = delete;
     Buffer& operator=(const Buffer&) = delete;
-    ~Buffer() { std::free(data); }
+    ~Buffer() { deallocate(data, capacity * sizeof(T)); }
 
     void reserve(Py_ssize_t wanted) {
         if (wanted > capacity || !data) grow(wanted);
@@ -93,9 +125,10 @@ struct Buffer {
         reserve(size + 1);
         data[size++] = item;
     }
-    // Give the memory up, without what is unused. The caller must free it.
+    // Give the memory up, without what is unused. The caller must deallocate it, as
+    // one byte more than its items.
     T* release() {
-        void* kept = std::realloc(data, (size + 1) * sizeof(T));
+        void* kept = reallocate(data, capacity * sizeof(T), size * sizeof(T) + 1);
         if (!kept) throw OutOfMemory();
         data = nullptr;
         size = capacity = 0;
@@ -120,9 +153,8 @@ private:
         }
         Py_ssize_t next = capacity ? 2 * capacity : 16;
         if (next < wanted) next = wanted;
-        void* moved = std::realloc(data, next * sizeof(T));
+        void* moved = reallocate(data, capacity * sizeof(T), next * sizeof(T));
         if (!moved) throw OutOfMemory();
-        prefer_huge_pages(moved, next * sizeof(T));
         data = static_cast<T*>(moved);
         capacity = next;
     }

@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 
 cdef extern from "support.h" namespace "textrep" nogil:
     void prefetch(const void* address) noexcept
+    void deallocate(void* data, size_t n_bytes) noexcept
     int lowest_bit(uint64_t bits) noexcept
     uint64_t load64(const uint8_t* data) noexcept
 

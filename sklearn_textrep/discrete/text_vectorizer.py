@@ -9,9 +9,8 @@ from numpy.typing import DTypeLike
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from .._caching import cached_property
 from .._kernels.row_sums import entropies
-from .._kernels.sparse_rows import normalize_by_sign, scale_columns
+from .._kernels.sparse_rows import normalize_by_sign, scale_counts
 from .._typing import Array
 from .._validation import BOOLEAN, FLOAT_DTYPE, NONE, InvalidInputError, Rule
 from ..text.analyzer import Analyzer
@@ -85,23 +84,13 @@ class TextWeights(Weighting, kind="text_weights"):
     def weigh(self, rows: Rows) -> Array:
         if self.signed_factors is None:
             raise NotFittedError("This TextVectorizer has no IDF yet. Call fit first.")
-        counts = rows.counts
-        if counts.max(initial=0) < len(self._sublinear):
-            weights = self._sublinear.take(counts)
-        else:
-            weights = (1 + np.log(counts)).astype(self.dtype)
-        scale_columns(weights, rows.columns, self.signed_factors)
+        weights = scale_counts(rows.counts, rows.columns, self.signed_factors)
         normalize_by_sign(weights, rows.offsets)
         return weights
 
     @property
     def term_idf(self) -> Array | None:
         return self.idf
-
-    @cached_property
-    def _sublinear(self) -> Array:
-        """1 + ln tf for the small counts, which is quicker looked up."""
-        return np.append(0, 1 + np.log(np.arange(1, 4096))).astype(self.dtype)
 
 
 class TextVectorizer(Vectorizer):

@@ -38,6 +38,7 @@ class Statistics(Record, kind="statistics"):
         """Keep these terms. `column_of` is the inverse of `ids`, if that is at hand."""
         if len(ids) == len(self.terms) and (ids[1:] > ids[:-1]).all():
             return self
+        places = ids.astype(np.intp)  # Each take would convert them again.
         by_class = self.by_class
         if by_class is not None:
             if column_of is None:
@@ -47,8 +48,8 @@ class Statistics(Record, kind="statistics"):
             self,
             by_class=by_class,
             terms=self.terms.take(ids),
-            document_frequency=self.document_frequency.take(ids),
-            term_frequency=self.term_frequency.take(ids),
+            document_frequency=self.document_frequency.take(places),
+            term_frequency=self.term_frequency.take(places),
         )
 
     def plus(self, other: Self) -> tuple[Self, Ids, Ids]:
