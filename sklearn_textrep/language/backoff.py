@@ -47,6 +47,10 @@ class BackoffModel(Record, kind="backoff_model"):
                 ids += self._scan([token])
         return ids
 
+    def history_of(self, context: Any) -> list[int]:
+        """Give the ids of the sentence so far."""
+        return self.ids_of(context)
+
     def next_word_probabilities(self, history: Sequence[int]) -> Array:
         """Give each word's probability after the start of a sentence and `history`."""
         followers, starts = self._followers
@@ -57,6 +61,7 @@ class BackoffModel(Record, kind="backoff_model"):
             logs[self.word[seen]] = self.log_probability[seen]
         probabilities = np.exp(logs)
         probabilities[probabilities < 2 * ALMOST_ZERO] = 0
+        probabilities[START] = 0  # A file's back-off weights may be above 1.
         return probabilities
 
     def arpa_text(self) -> Iterator[str]:

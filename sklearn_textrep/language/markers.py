@@ -20,3 +20,15 @@ def arpa_name(name: str) -> str:
     if name == "<UNK>":  # KenLM reads it as <unk>.
         return "<U+003C>UNK>"
     return re.sub(_UNWRITABLE, lambda match: f"<U+{ord(match[0]):04X}>", name) or "<U+>"
+
+
+def word_of(spelling: str) -> str:
+    """Undo `name_of` and `arpa_name`. What they would not have written is kept."""
+    word = re.sub(
+        r"<U\+([0-9A-F]{4})?>",
+        lambda match: chr(int(match[1], 16)) if match[1] else "",
+        spelling,
+    )
+    return (
+        word if word != spelling and arpa_name(name_of(word)) == spelling else spelling
+    )

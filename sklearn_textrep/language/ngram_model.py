@@ -25,10 +25,10 @@ from ..text.stop_words import StopWords
 from ..text.stream import Stream
 from ..text.terms import Terms
 from . import smoothing
+from .arpa_model import ArpaModel
+from .arpa_reader import MAX_ORDER, read_arpa
 from .backoff import BackoffModel
 from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
-
-MAX_ORDER = 32
 
 
 class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
@@ -213,7 +213,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
             raise ValueError(
                 f"word={word!r} must be one token of the model, and is not."
             )
-        return float(model.next_word_probabilities(model.ids_of(context))[ids[0]])
+        return float(model.next_word_probabilities(model.history_of(context))[ids[0]])
 
     def predict_next(self, context: Any = None, k: int = 10) -> list[tuple[str, float]]:
         """Give the `k` likeliest words after `context`, with their probabilities.
@@ -222,7 +222,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         """
         integer(1).check("k", k)
         model = self._fitted
-        probabilities = model.next_word_probabilities(model.ids_of(context))
+        probabilities = model.next_word_probabilities(model.history_of(context))
         k = min(k, len(probabilities))
         least = np.partition(probabilities, -k)[-k]
         ids = np.flatnonzero((probabilities >= least) & (probabilities > 0)).tolist()
@@ -253,7 +253,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         integer(0).check("n_samples", n_samples)
         integer(1).check("max_length", max_length)
         model, generator = self._fitted, check_random_state(random_state)
-        beginning = model.ids_of(context)
+        beginning = model.history_of(context)
         sentences = []
         for _ in range(n_samples):
             history = list(beginning)
@@ -261,6 +261,8 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
                 probabilities = model.next_word_probabilities(history)
                 probabilities[UNKNOWN] = 0
                 bounds = np.cumsum(probabilities)
+                if not bounds[-1]:
+                    raise ValueError("The model has no word but <unk> to draw next.")
                 drawn = generator.random_sample() * bounds[-1]
                 word = int(np.searchsorted(bounds, drawn, side="right"))
                 if word == END:
@@ -277,6 +279,34 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
             for text in model.arpa_text():
                 file.write(text.encode())
 
+    @classmethod
+    def from_arpa(cls, path: FilePath, **parameters: Any) -> Self:
+        """Read a model in the ARPA format, as KenLM, SRILM and `to_arpa` write it.
+
+        It scores as KenLM does, and cannot be fitted again.
+
+        Parameters
+        ----------
+        path : str or path
+            A file in UTF-8, compressed if it ends in ``.gz``, ``.bz2`` or ``.xz``.
+        **parameters
+            Any of the class's but `order`, `smoothing` and `alpha`. The file does not
+            say how its text was prepared. By default text is taken as KenLM takes it,
+            with ``tokenizer="whitespace"`` and ``lowercase=False``.
+        """
+        for name in ("order", "smoothing", "alpha"):
+            if name in parameters:
+                raise TypeError(f"from_arpa takes no {name}: the file decides that.")
+        self = cls(**{"lowercase": False, **parameters})
+        is_cut = self.analyzer != "word" or self.token_pattern is not None
+        if not (is_cut or "tokenizer" in parameters):
+            self.tokenizer = "whitespace"
+        self._check_parameters()
+        analyzer = TextOptions.of(self).resolve_for_fit()
+        self._model = ArpaModel.of(read_arpa(path), analyzer)
+        self.order = self._model.order
+        return self
+
     def get_feature_names_out(
         self, input_features: Sequence[str] | None = None
     ) -> Array:
@@ -288,7 +318,20 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         """An id for each word that can come next, ``"<unk>"`` and ``"</s>"`` too."""
         return self._fitted.vocabulary
 
+    def __sklearn_clone__(self) -> Self:
+        twin = super().__sklearn_clone__()
+        # Or cross-validation would train a new model in place of the file's.
+        if isinstance(self._model, ArpaModel):
+            twin._model = self._model
+        return twin
+
     def _fit(self, X: Documents, kept: list[TokenStream] | None = None) -> BackoffModel:
+        if isinstance(self._model, ArpaModel):
+            raise ValueError(
+                "This model was read from an ARPA file, which has no counts to add to. "
+                "To use it in a Pipeline, wrap it in sklearn.frozen.FrozenEstimator. "
+                "To train on your own text, make a new NGramLanguageModel."
+            )
         self._check_parameters()
         analyzer = TextOptions.of(self).resolve_for_fit()
         table, tree = TermTable(), NGramTree(self.order)
@@ -323,9 +366,16 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
     def _score(self, X: Documents) -> tuple[Array, Array]:
         """Give each document's log-probability and its number of tokens."""
         model = self._fitted
+        stream = Stream.of(model.analyzer, X, self)
+        if isinstance(model, ArpaModel):
+            stream = stream._replace(batches=model.checking(stream.batches))
 
-        results = Stream.of(model.analyzer, X, self).scan(
-            model.terms, lambda tokens: (model.score(tokens), tokens.lengths + 1)
-        )
-        logs, n_tokens = zip((np.empty(0), np.empty(0)), *results, strict=True)
-        return np.concatenate(logs), np.concatenate(n_tokens)
+        def score(tokens: TokenStream) -> tuple[Array, Array, int]:
+            return model.score(tokens), tokens.lengths, int((tokens.ids < 0).sum())
+
+        results = (np.empty(0), np.empty(0), 0), *stream.scan(model.terms, score)
+        logs, lengths, n_unknown = zip(*results, strict=True)
+        n_words = np.concatenate(lengths)
+        if isinstance(model, ArpaModel):
+            model.check_unknown(sum(n_unknown), int(n_words.sum()))
+        return np.concatenate(logs), n_words + 1
