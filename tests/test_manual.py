@@ -10,7 +10,7 @@ from sklearn_textrep import dask, datasets
 
 PROJECT = Path(__file__).parents[1]
 READMES = [PROJECT / "README.md", PROJECT / "README.zh-CN.md"]
-PAGES = [*READMES, *sorted(PROJECT.glob("docs/*.md"))]
+PAGES = [*READMES, *sorted(PROJECT.glob("docs/**/*.md"))]
 
 
 def links(text):

@@ -1,6 +1,7 @@
 import json
 from importlib.util import find_spec
 from pathlib import Path
+from tokenize import COMMENT, generate_tokens
 
 import pytest
 from support import needs_chinese_font
@@ -8,9 +9,12 @@ from support import needs_chinese_font
 from sklearn_textrep import BertEncoder
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
-each_notebook = pytest.mark.parametrize(
-    "path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem
-)
+NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
+TRANSLATIONS = sorted(FOLDER.glob("*.zh-CN.ipynb"))
+
+
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
 def code_cells(notebook):
@@ -34,7 +38,7 @@ def count_pictures(notebook):
     return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
 
 
-@each_notebook
+@each(NOTEBOOKS)
 def test_it_is_saved_with_the_outputs_of_one_clean_run(path):
     notebook = json.loads(path.read_bytes())
     numbers = [cell["execution_count"] for cell in code_cells(notebook)]
@@ -43,8 +47,23 @@ def test_it_is_saved_with_the_outputs_of_one_clean_run(path):
     assert count_pictures(notebook) > 0
 
 
+@each(TRANSLATIONS)
+def test_a_translation_has_the_same_code_but_for_comments(path):
+    def code(path):
+        cells = code_cells(json.loads(path.read_bytes()))
+        lines = (iter("".join(cell["source"]).splitlines(True)) for cell in cells)
+        return [
+            [t.string for t in generate_tokens(cell.__next__) if t.type != COMMENT]
+            for cell in lines
+        ]
+
+    assert code(path) == code(path.with_name(path.name.replace(".zh-CN", "")))
+
+
 @pytest.mark.slow
-@each_notebook
+@each(
+    [path for path in NOTEBOOKS if path not in TRANSLATIONS]
+)  # Their code is the same.
 def test_it_runs_with_no_warning(path, tmp_path):
     modules = "nbformat", "nbclient", "ipykernel", "ipywidgets"
     nbformat, nbclient, *_ = map(pytest.importorskip, modules)
