@@ -12,6 +12,7 @@ from .contextual.sentence import SentenceEncoder
 from .discrete.bag_of_words import BagOfWords
 from .discrete.bm25 import BM25
 from .discrete.convert import from_sklearn
+from .discrete.hashed import HashedVectorizer
 from .discrete.ngrams import NGramVectorizer
 from .discrete.one_hot import OneHot
 from .discrete.prediction import explain_prediction
@@ -40,6 +41,7 @@ __all__ = [
     "Cooccurrence",
     "ElmoEncoder",
     "GloVe",
+    "HashedVectorizer",
     "KeywordExtractor",
     "NGramLanguageModel",
     "NGramVectorizer",

@@ -14,6 +14,7 @@ from sklearn.base import clone
 from ._base import Estimator
 from ._extras import import_extra
 from ._validation import InvalidInputError
+from .discrete.hashed import HashedVectorizer
 from .discrete.model import Recipe
 from .discrete.vectorizer import Vectorizer
 from .text.counting import Statistics
@@ -46,6 +47,8 @@ def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
         A clone, equal to one fitted on all the documents in one process.
     """
     delayed = import_extra("dask", "dask").delayed
+    if isinstance(estimator, HashedVectorizer):
+        return clone(estimator).fit()  # It learns nothing from the documents.
     if not isinstance(estimator, Vectorizer):
         raise InvalidInputError(
             f"{type(estimator).__name__} cannot be fitted on a cluster: only the "

@@ -41,6 +41,10 @@ CASES = {
     "bag_of_words": Case(textrep.BagOfWords, with_word_lists),
     "ngrams": Case(textrep.NGramVectorizer, lambda _: {"analyzer": "char_wb"}),
     "tfidf": Case(textrep.SmoothedTfidf, lambda _: {"tokenizer": "jieba"}),
+    "hashed": Case(
+        textrep.HashedVectorizer,
+        lambda folder: with_word_lists(folder) | {"n_features": 500},
+    ),
     "sequence": Case(textrep.SequenceIndexer, lambda _: {"max_features": 12}),
     "text": Case(textrep.TextVectorizer),
     "bm25": Case(textrep.BM25),

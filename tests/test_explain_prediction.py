@@ -134,6 +134,7 @@ def test_a_grid_search_stands_for_its_best():
         ([SmoothedTfidf(), linear.PoissonRegressor()], "link function"),
         ([SmoothedTfidf(), TruncatedSVD(), LinearSVC()], "after TruncatedSVD"),
         ([TfidfVectorizer(), LinearSVC()], "from_sklearn"),
+        ([textrep.HashedVectorizer(n_features=9), LinearSVC()], "hashed column"),
         ([textrep.SequenceIndexer(), linear.Ridge()], "must be terms"),
         ([SmoothedTfidf()], "alone"),
     ],

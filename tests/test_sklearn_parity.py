@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.feature_extraction.text import (
     CountVectorizer,
-    HashingVectorizer,
+    TfidfTransformer,
     TfidfVectorizer,
 )
 from support import (
@@ -193,8 +193,8 @@ def test_from_sklearn_keeps_the_order_of_steps_around_our_tokenizer():
 
 
 def test_from_sklearn_refuses_other_objects():
-    with pytest.raises(TypeError, match="HashingVectorizer"):
-        from_sklearn(HashingVectorizer())
+    with pytest.raises(TypeError, match="got TfidfTransformer"):
+        from_sklearn(TfidfTransformer())
 
 
 @pytest.mark.slow

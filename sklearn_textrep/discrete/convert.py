@@ -2,25 +2,38 @@
 
 from typing import Any
 
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_extraction.text import (
+    CountVectorizer,
+    HashingVectorizer,
+    TfidfVectorizer,
+)
 
 from .._validation import InvalidInputError
 from ..text.tokenizer import Tokenizer
+from .hashed import HashedVectorizer
 from .ngrams import NGramVectorizer
 from .tfidf import SmoothedTfidf, without_infinities
 
+_OURS_FOR: dict[type, type[NGramVectorizer | SmoothedTfidf | HashedVectorizer]] = {
+    CountVectorizer: NGramVectorizer,
+    TfidfVectorizer: SmoothedTfidf,
+    HashingVectorizer: HashedVectorizer,
+}
 
-def from_sklearn(vectorizer: CountVectorizer) -> NGramVectorizer | SmoothedTfidf:
+
+def from_sklearn(
+    vectorizer: CountVectorizer | HashingVectorizer,
+) -> NGramVectorizer | SmoothedTfidf | HashedVectorizer:
     """Convert a scikit-learn vectorizer into ours, with the same output.
 
     Parameters
     ----------
-    vectorizer : CountVectorizer or TfidfVectorizer
+    vectorizer : CountVectorizer, TfidfVectorizer or HashingVectorizer
         Fitted or not. It is not changed.
 
     Returns
     -------
-    NGramVectorizer or SmoothedTfidf
+    NGramVectorizer, SmoothedTfidf or HashedVectorizer
         With the same parameters, and fitted if `vectorizer` is.
 
     Examples
@@ -30,11 +43,12 @@ def from_sklearn(vectorizer: CountVectorizer) -> NGramVectorizer | SmoothedTfidf
     >>> from_sklearn(TfidfVectorizer().fit(["a good soup"])).vocabulary_
     {'good': 0, 'soup': 1}
     """
-    if type(vectorizer) not in (CountVectorizer, TfidfVectorizer):
+    if type(vectorizer) not in _OURS_FOR:
         raise InvalidInputError(
-            "from_sklearn takes a CountVectorizer or a TfidfVectorizer, but got "
-            f"{type(vectorizer).__name__}. For a subclass, derive yours from "
-            "NGramVectorizer or SmoothedTfidf. For a Pipeline, convert its step."
+            "from_sklearn takes a CountVectorizer, a TfidfVectorizer or a "
+            f"HashingVectorizer, but got {type(vectorizer).__name__}. For a subclass, "
+            "derive yours from NGramVectorizer, SmoothedTfidf or HashedVectorizer. For "
+            "a Pipeline, convert its step."
         )
     parameters: dict[str, Any] = vectorizer.get_params(deep=False)
     tokenizer = parameters["tokenizer"]
@@ -43,8 +57,9 @@ def from_sklearn(vectorizer: CountVectorizer) -> NGramVectorizer | SmoothedTfidf
     if isinstance(tokenizer, Tokenizer) and tokenizer.method == "auto":
         # As a mere callable it keeps scikit-learn's order of steps.
         parameters["tokenizer"] = tokenizer.__call__
-    is_tfidf = isinstance(vectorizer, TfidfVectorizer)
-    ours = (SmoothedTfidf if is_tfidf else NGramVectorizer)(**parameters)
+    ours = _OURS_FOR[type(vectorizer)](**parameters)
+    if isinstance(ours, HashedVectorizer):
+        return ours
     if hasattr(vectorizer, "vocabulary_"):
         ours.vocabulary_ = vectorizer.vocabulary_
     if isinstance(ours, SmoothedTfidf) and hasattr(vectorizer, "idf_"):

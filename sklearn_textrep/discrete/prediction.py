@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn.base import is_classifier
+from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.feature_selection import SelectorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.multiclass import OneVsRestClassifier
@@ -19,6 +20,7 @@ from .._validation import InvalidInputError
 from ..text.offsets import Span
 from ..text.term_spans import term_spans, text_of
 from ..text.tokenizer import Tokenizer
+from .hashed import HashedVectorizer
 from .one_hot import PositionalOneHot
 from .prediction_view import Contribution, PredictionExplanation
 from .vectorizer import Vectorizer
@@ -133,6 +135,12 @@ def _row(steps: list[Any], document: Any) -> Row:
         row = _row_of_union(first, document)
     elif isinstance(first, Vectorizer) and first._columns_are_terms:
         row = _row_of_vectorizer(first, document)
+    elif isinstance(first, HashedVectorizer | HashingVectorizer):
+        raise _cannot(
+            f"the columns of {type(first).__name__}",
+            "Terms share a hashed column, so its weight belongs to none of them. Use a "
+            "vectorizer with a vocabulary, such as SmoothedTfidf.",
+        )
     else:
         raise _cannot(
             f"the columns of {type(first).__name__}",
