@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t
 
 from .auto_cutter cimport AutoCutter
 from .characters cimport Text, View
+from .run_cutter cimport RunCutter
 from .segmenter cimport Segmenter
 from .support cimport Buffer
 from .tagger cimport Tagger
@@ -10,7 +11,7 @@ from .tokens cimport Tokens
 
 
 cdef enum Method:
-    AUTO, JIEBA, SKLEARN, WHITESPACE, CHAR, CHAR_NOSPACE
+    AUTO, JIEBA, SKLEARN, WHITESPACE, CHAR, CHAR_NOSPACE, RUNS
 
 
 @cython.final
@@ -18,11 +19,15 @@ cdef class TextCutter:
     cdef Method method
     cdef AutoCutter auto_cutter
     cdef Segmenter segmenter
+    cdef RunCutter run_cutter
     cdef bint lowercases_text, lowercases_tokens, folds_width, simplifies_tokens
     cdef bint cuts_as_simplified, for_search, keeps_whole, has_ascii_path
     cdef object mend
     cdef Tagger tagger
     cdef Buffer[uint8_t] is_kept
+    # Working space for the next call, as allocating it is much of a title's time.
+    # A call takes it away while it holds the GIL, so no two calls share it.
+    cdef Text spare
 
     cdef int read(self, View view, Text text, Tokens tokens) except -1 nogil
     cdef int read_tokens(
@@ -33,3 +38,4 @@ cdef class TextCutter:
     cdef int add_inner_words(self, Text text) except -1 nogil
     cdef int keep_by_tag(self, Text text) except -1 nogil
     cdef Text cut_string(self, string, Tagger tagger)
+    cdef void keep_as_spare(self, Text text) noexcept

@@ -1,6 +1,7 @@
 from collections.abc import Callable, Collection
 
 from .auto_cutter import AutoCutter
+from .run_cutter import RunCutter
 from .segmenter import Segmenter
 from .tagger import Tagger
 
@@ -8,7 +9,7 @@ class TextCutter:
     def __init__(
         self,
         method: str,
-        cutter: AutoCutter | Segmenter | None = None,
+        cutter: AutoCutter | Segmenter | RunCutter | None = None,
         folds: Collection[str] = (),
         mend: Callable[[str], str] | None = None,
         cuts_as_simplified: bool = False,

@@ -1,8 +1,10 @@
 """One text in, its tokens out: the folds and the cut, fused."""
 
 cimport cython
-from cpython.unicode cimport PyUnicode_FromKindAndData
-from libc.stdint cimport int32_t, uint32_t
+from cpython.list cimport PyList_New, PyList_SET_ITEM
+from cpython.ref cimport Py_INCREF
+from cpython.unicode cimport PyUnicode_FromKindAndData, PyUnicode_New
+from libc.stdint cimport int32_t, uint16_t, uint32_t
 
 from .characters cimport (
     IRREGULAR_CASE,
@@ -11,6 +13,7 @@ from .characters cimport (
     TRADITIONAL,
     UNUSUAL,
     WORD,
+    PyUnicode_DATA,
     add_cut,
     is_han,
     view_of,
@@ -20,7 +23,7 @@ from .tokens cimport NOT_SPACES, TWO_WORD_CHARACTERS
 
 from .._validation import too_long
 
-METHODS = ("auto", "jieba", "sklearn", "whitespace", "char", "char_nospace")
+METHODS = ("auto", "jieba", "sklearn", "whitespace", "char", "char_nospace", "runs")
 
 cdef enum:
     WORTH_THE_GIL = 1000  # A shorter text is cut sooner than the GIL is handed over.
@@ -28,11 +31,11 @@ cdef enum:
 
 @cython.final
 cdef class TextCutter:
-    """Cuts by one of METHODS. It has no state, so threads share it.
+    """Cuts by one of METHODS. Threads may share it.
 
-    `cutter` is the AutoCutter for "auto" and the Segmenter for "jieba". `folds` are
-    named as in text/normalize.py. `mend` applies those that few texts need, and is
-    called only for a text with an UNUSUAL character.
+    `cutter` is the AutoCutter for "auto", the Segmenter for "jieba" and the RunCutter
+    for "runs". `folds` are named as in text/normalize.py. `mend` applies those that few
+    texts need, and is called only for a text with an UNUSUAL character.
     """
 
     def __cinit__(
@@ -46,6 +49,8 @@ cdef class TextCutter:
             self.keeps_whole = self.auto_cutter.keeps_whole
         elif self.method == JIEBA:
             self.segmenter = <Segmenter?>cutter
+        elif self.method == RUNS:
+            self.run_cutter = <RunCutter?>cutter
         self.lowercases_text = "case" in folds
         self.lowercases_tokens = "token_case" in folds
         self.folds_width = "width" in folds
@@ -57,34 +62,46 @@ cdef class TextCutter:
         for name in tagger.names if tagger is not None else ():
             self.is_kept.push(name in kept_tags)
         self.has_ascii_path = tagger is None and (
-            self.method in (SKLEARN, WHITESPACE)
+            self.method in (SKLEARN, WHITESPACE, RUNS)
             or (self.method == AUTO and self.auto_cutter.has_ascii_path)
         )
 
     def tokens(self, string):
         """Give a text's tokens, without "token_case". So do `spans` and `tagged`."""
         cdef Text text = self.cut_string(string, self.tagger)
-        return [token_at(text, i) for i in range(text.cuts.size)]
+        cdef list tokens = PyList_New(text.cuts.size)
+        cdef Py_ssize_t i
+        for i in range(text.cuts.size):
+            token = token_at(text, i)
+            Py_INCREF(token)  # The list takes this reference over.
+            PyList_SET_ITEM(tokens, i, token)
+        self.keep_as_spare(text)
+        return tokens
 
     def spans(self, string):
         """Give each token with its start and end in the text, once that is folded."""
         cdef Text text = self.cut_string(string, self.tagger)
-        return [
+        spans = [
             (token_at(text, i), text.cuts.data[i].start, text.cuts.data[i].end)
             for i in range(text.cuts.size)
         ]
+        self.keep_as_spare(text)
+        return spans
 
     def tagged(self, string, Tagger tagger not None):
         if self.tagger is not None:
             tagger = self.tagger  # `is_kept` goes by its numbers.
         cdef Text text = self.cut_string(string, tagger)
-        return [
+        pairs = [
             (token_at(text, i), tagger.names[text.tags.data[i]])
             for i in range(text.cuts.size)
         ]
+        self.keep_as_spare(text)
+        return pairs
 
     cdef Text cut_string(self, string, Tagger tagger):
-        cdef Text text = Text.__new__(Text)
+        cdef Text text = Text.__new__(Text) if self.spare is None else self.spare
+        self.spare = None
         cdef View view = view_of(string)
         if view.length > MAX_CHARACTERS:
             raise too_long(view.length, 0)
@@ -98,12 +115,18 @@ cdef class TextCutter:
                 self.cut(text, tagger)
         return text
 
+    cdef void keep_as_spare(self, Text text) noexcept:
+        if text.chars.size < WORTH_THE_GIL:  # That of a long text is much memory.
+            self.spare = text
+
     cdef int read(self, View view, Text text, Tokens tokens) except -1 nogil:
         """Fill `tokens` with those of a text. `text` is working space."""
         if view.is_ascii and self.has_ascii_path:
             tokens.load_ascii(view, self.lowercases_text or self.lowercases_tokens)
             if self.method == AUTO:
                 return self.auto_cutter.cut_ascii(tokens, text)
+            if self.method == RUNS:
+                return self.run_cutter.cut_ascii(tokens)
             return tokens.cut_ascii(
                 Span(1, tokens.text.size),
                 TWO_WORD_CHARACTERS if self.method == SKLEARN else NOT_SPACES,
@@ -162,6 +185,8 @@ cdef class TextCutter:
             self.auto_cutter.cut(text)
         elif self.method == JIEBA:
             self.segmenter.cut(text)
+        elif self.method == RUNS:
+            self.run_cutter.cut(text)
         elif self.method == SKLEARN:
             text.cut_runs(WORD, True, 2)
         else:
@@ -217,4 +242,15 @@ cdef inline bint is_all_han(const uint32_t* chars, Py_ssize_t n) noexcept nogil:
 cdef inline object token_at(Text text, Py_ssize_t i):
     cdef Span cut = text.cuts.data[i]
     cdef const uint32_t* token = text.chars.data + cut.start
-    return PyUnicode_FromKindAndData(4, token, cut.end - cut.start)
+    cdef Py_ssize_t at, length = cut.end - cut.start
+    cdef uint32_t bits = 0
+    for at in range(length):
+        bits |= token[at]
+    if not 0xFF < bits <= 0xFFFF:
+        return PyUnicode_FromKindAndData(4, token, length)
+    # Chinese takes two bytes a character, and is made sooner by hand.
+    string = PyUnicode_New(length, 0xFFFF)
+    cdef uint16_t* out = <uint16_t*>PyUnicode_DATA(string)
+    for at in range(length):
+        out[at] = token[at]
+    return string

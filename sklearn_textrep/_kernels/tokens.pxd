@@ -1,15 +1,28 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t, uint64_t
 
 from .characters cimport Text, View
-from .support cimport Buffer, Span
+from .support cimport Buffer, Span, load64
 
+
+cdef enum:
+    BLOCK = 64  # Bytes of ASCII classified at once.
 
 cdef enum AsciiRule:
     # A token is a run of...
     NOT_SPACES
     TWO_WORD_CHARACTERS
     WORD_CHARACTERS_AND_DECIMALS
+
+
+cdef inline uint64_t bits_of(const uint8_t* flags) noexcept nogil:
+    """Pack BLOCK bytes, each 0 or 1, into as many bits."""
+    cdef uint64_t bits = 0
+    cdef Py_ssize_t i
+    for i in range(BLOCK // 8):
+        # The product's top byte collects the low bit of each of eight bytes.
+        bits |= (load64(flags + 8 * i) * 0x0102040810204080ULL) >> 56 << 8 * i
+    return bits
 
 
 @cython.final

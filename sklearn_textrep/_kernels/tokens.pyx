@@ -4,12 +4,8 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from .support cimport load64, lowest_bit, poll
+from .support cimport lowest_bit, poll
 from .term_table cimport PADDING
-
-
-cdef enum:
-    BLOCK = 64  # Bytes of ASCII classified at once.
 
 
 cdef inline void copy_ascii(
@@ -67,7 +63,6 @@ cdef inline uint64_t token_bits(const uint8_t* text, AsciiRule rule) noexcept no
     cdef const uint8_t* before = text - 1
     cdef const uint8_t* after = text + 1
     cdef uint8_t inside[BLOCK]
-    cdef uint64_t bits = 0
     cdef Py_ssize_t i
     if rule == NOT_SPACES:
         for i in range(BLOCK):
@@ -80,10 +75,7 @@ cdef inline uint64_t token_bits(const uint8_t* text, AsciiRule rule) noexcept no
             inside[i] = is_word(text[i]) | (
                 (text[i] == b".") & is_digit(before[i]) & is_digit(after[i])
             )
-    for i in range(BLOCK // 8):
-        # The product's top byte collects the low bit of each of eight bytes.
-        bits |= (load64(inside + 8 * i) * 0x0102040810204080ULL) >> 56 << 8 * i
-    return bits
+    return bits_of(inside)
 
 
 @cython.final

@@ -15,6 +15,7 @@ from .._typing import Array, Ids
 from ..text import jieba_data
 from ..text.analyzer import Analyzer, Batch
 from ..text.counting import Rows
+from ..text.cut import CallableCutter, PatternCutter
 from ..text.grams import SINGLE_WORDS
 from ..text.positions import offsets_of, ranges
 from ..text.terms import Terms, columns_of
@@ -25,6 +26,17 @@ Keywords: TypeAlias = list[tuple[str, float]]
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+
+
+def with_pattern_in_python(analyzer: Analyzer) -> Analyzer:
+    """Leave any token pattern to `re`, so that all patterns give phrases alike.
+
+    The kernel sees what lies between tokens, and would end a phrase at a comma.
+    """
+    if not isinstance(analyzer.cutter, PatternCutter):
+        return analyzer
+    findall = re.compile(analyzer.cutter.pattern).findall
+    return replace(analyzer, cutter=CallableCutter(findall))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +58,7 @@ class KeywordModel(Record, kind="keyword_model"):
         stream = self._word_analyzer.scan(batch, table, grow=True)
         n_words = len(table)
         if self.analyzer.grams[0].longest > 1:
-            stream = self.analyzer.scan(batch, table, grow=True)
+            stream = self.analyzer_in_use.scan(batch, table, grow=True)
         terms, idf, column_of = self._columns(Terms.from_table(table), n_words)
         rows = Rows.from_stream(stream._replace(ids=column_of[stream.ids]))
 
@@ -99,8 +111,12 @@ class KeywordModel(Record, kind="keyword_model"):
         return [is_candidate(term, i < n_words) for i, term in enumerate(strings)]
 
     @cached_property
+    def analyzer_in_use(self) -> Analyzer:
+        return with_pattern_in_python(self.analyzer)
+
+    @cached_property
     def _word_analyzer(self) -> Analyzer:
-        return replace(self.analyzer, grams=SINGLE_WORDS)
+        return replace(self.analyzer_in_use, grams=SINGLE_WORDS)
 
     @cached_property
     def _stop_set(self) -> frozenset[str]:

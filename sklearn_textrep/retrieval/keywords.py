@@ -23,7 +23,7 @@ from ..text.options import (
 from ..text.stop_words import BUILT_IN, STOP_WORDS, StopWords
 from ..text.stream import Stream
 from .idf_tables import IdfTable, read_idf_file
-from .keyword_model import KeywordModel, Keywords
+from .keyword_model import KeywordModel, Keywords, with_pattern_in_python
 
 # What a tokenizer that cuts at an apostrophe leaves of "don't", "we'll" and the like.
 _STUBS = (
@@ -215,13 +215,14 @@ class KeywordExtractor(Estimator[KeywordModel]):
         """Give each document's (term, weight) pairs, heaviest first, ties by term."""
         model = self._fitted
         self._rules["top_k"].check("top_k", self.top_k)
-        stream = Stream.of(model.analyzer, X, self)
+        stream = Stream.of(model.analyzer_in_use, X, self)
         batches = stream.map(lambda batch: model.extract(batch, self.top_k))
         return [keywords for batch in batches for keywords in batch]
 
     def _idf(self, analyzer: Analyzer, X: Documents | None) -> IdfTable | str:
         if self._needs_fit():
-            stream = Stream.of(analyzer, [] if X is None else X, self)
+            documents = [] if X is None else X
+            stream = Stream.of(with_pattern_in_python(analyzer), documents, self)
             return IdfTable.learn(count_corpus(stream).statistics)
         if self.idf == "jieba":
             return jieba_data.checksum(jieba_data.IDF_TABLE)

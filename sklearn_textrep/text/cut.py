@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Protocol, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias
 
 from .._caching import cached_property
 from .._kernels.grams import WordCache
@@ -15,6 +15,7 @@ from .._records import Record
 from .._typing import Ids, Offsets
 from .grams import Grams
 from .normalize import Normalizer
+from .patterns import compile_run
 
 METHODS = ("auto", "jieba", "sklearn", "whitespace")
 
@@ -42,8 +43,10 @@ class Cutter(Record):
     # The folds that it asks for itself, beside those of the parameters.
     own_folds: tuple[str, ...] = field(default=(), kw_only=True)
 
-    # The folds that its kernel can apply while it cuts.
-    fused_folds: ClassVar[tuple[str, ...]] = ()
+    @property
+    def fused_folds(self) -> tuple[str, ...]:
+        """The folds that its kernel can apply while it cuts."""
+        return ()
 
     @property
     def cuts_in_python(self) -> Callable[[Any], Any] | None:
@@ -89,11 +92,21 @@ class CallableCutter(Cutter, kind="callable_cutter"):
 
 @dataclass(frozen=True, eq=False)
 class PatternCutter(Cutter, kind="pattern_cutter"):
+    """Finds a regular expression: in the kernel if it is a run, and else with `re`."""
+
     pattern: str
 
+    @property
+    def fused_folds(self) -> tuple[str, ...]:
+        return () if self.cuts_in_python else ("case",)
+
     @cached_property
-    def cuts_in_python(self) -> Callable[[Any], Any]:
-        return re.compile(self.pattern).findall
+    def cuts_in_python(self) -> Callable[[Any], Any] | None:
+        return None if compile_run(self.pattern) else re.compile(self.pattern).findall
+
+    def kernel(self, folds: Sequence[str]) -> TextCutter:
+        run = compile_run(self.pattern)
+        return super().kernel(folds) if run is None else TextCutter("runs", run, folds)
 
 
 @dataclass(frozen=True, eq=False)
