@@ -1,4 +1,4 @@
-"""How well the Tokenizer cuts both scripts, and how it tags beside jieba.posseg."""
+"""How well and how fast the Tokenizer cuts, and how it tags beside jieba.posseg."""
 
 import logging
 import re
@@ -11,6 +11,7 @@ from harness import (
     parse_arguments,
     print_environment,
     print_header,
+    print_race,
     print_row,
     race,
     ratio,
@@ -68,8 +69,23 @@ def compare_scripts(arguments):
         print_row(f'`script="{script}"`', *scores)
 
 
-def tag_all(tag, texts):
-    return [tag(text) for text in texts]
+def on_each(function, texts):
+    return [function(text) for text in texts]
+
+
+def compare_speed(arguments):
+    titles = corpora.read_texts(arguments.data, "zh_thucnews_titles")
+    reviews = corpora.read_texts(arguments.data, "zh_shopping")
+    tokenizer = Tokenizer()
+    tokenizer(titles[0]), rjieba.cut(titles[0])  # Both load their dictionaries.
+    print_header("Cutting", "Peer", "Its time", "Ours", "Ratio")
+    for case, texts, ours in [
+        ("A call for each title", titles, partial(on_each, tokenizer)),
+        ("`transform` of reviews", reviews, tokenizer.transform),
+    ]:
+        theirs = partial(on_each, rjieba.cut, texts)
+        runs = {"ours": partial(ours, texts), "`rjieba.cut` on each": theirs}
+        print_race(case, race(runs, 3 * arguments.rounds))
 
 
 def agreement(texts, results):
@@ -94,7 +110,7 @@ def compare_tags(arguments):
         ("zh_thucnews_titles", 6000),
     ]:
         texts = corpora.read_texts(arguments.data, name)[:n_texts]
-        runs = {who: partial(tag_all, tag, texts) for who, tag in taggers.items()}
+        runs = {who: partial(on_each, tag, texts) for who, tag in taggers.items()}
         share = agreement(texts, {who: run() for who, run in runs.items()})
         seconds = race(runs, arguments.rounds)
         megabytes = sum(len(text.encode()) for text in texts) / 1e6
@@ -111,6 +127,7 @@ def main():
     for name, compare in {
         "cuts": compare_cuts,
         "scripts": compare_scripts,
+        "speed": compare_speed,
         "tags": compare_tags,
     }.items():
         if arguments.wants(name):

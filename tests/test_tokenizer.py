@@ -1,8 +1,10 @@
+import gc
 import marshal
 import pickle
 import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
 
@@ -319,3 +321,23 @@ def test_a_tokenizer_of_format_1_reads_its_lists_as_it_did(tmp_path):
         tokenizer = Tokenizer(user_words=words)
         tokenizer.__setstate__(tokenizer.__getstate__() | {"format_version": 1})
         assert tokenizer("云吞面馆，吃海参 a.txt") == expected.split()
+
+
+@pytest.mark.parametrize("settings", [{}, {"for_search": True}, {"method": "jieba"}])
+@pytest.mark.usefixtures("tiny_batches")
+def test_a_call_does_not_depend_on_those_before_or_beside_it(settings):
+    rng, tokenizer = random.Random(0), Tokenizer(**settings)
+    texts = [random_text(rng, rng.choice([5, 30, 900])) for _ in range(200)]
+    expected = tokenizer.transform(texts)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(tokenizer, texts)) == expected
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_transform_leaves_the_garbage_collector_as_it_was(is_on):
+    try:
+        (gc.enable if is_on else gc.disable)()
+        assert Tokenizer().transform(["面条", None]) == [["面条"], []]
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()

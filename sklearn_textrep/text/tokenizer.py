@@ -8,6 +8,8 @@ from sklearn.base import TransformerMixin
 
 from .._base import Estimator, output_container
 from .._caller import warn
+from .._kernels.term_table import TermTable
+from .._kernels.token_lists import token_lists
 from .._saved import rules_of_format
 from .._typing import Array, Documents, FilePath
 from .._validation import BOOLEAN, COLLECTION, NONE, PATH, STRING, Rule, one_of
@@ -15,8 +17,10 @@ from .analyzer import Analyzer
 from .cut import METHODS, Cutter, RuleCutter
 from .dictionary_cutter import DICTIONARY_METHODS, KEEP_WHOLE, DictionaryCutter
 from .offsets import through
+from .positions import concatenate
 from .read import Reader
 from .stream import Stream
+from .terms import Terms
 from .user_words import UserWords, read_user_words
 from .word_files import UserWord
 
@@ -117,7 +121,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
 
     def __call__(self, text: str) -> list[str]:
         """Give the tokens of one text."""
-        analyzer = self._fitted
+        analyzer = self._model or self._fitted  # The property would cost a call.
         if type(text) is str:
             return analyzer.text_cutter.tokens(text)
         return analyzer(text)
@@ -166,7 +170,11 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
 
         Under ``set_output`` they are a frame's one column, which keeps the index.
         """
-        rows = list(Stream.of(self._fitted, X).term_lists())
+        analyzer, table = self._fitted, TermTable()
+        batches = Stream.of(analyzer, X).batches
+        tokens = concatenate([analyzer.scan(b, table, grow=True) for b in batches])
+        strings = Terms.from_table(table).strings()
+        rows = token_lists(strings, tokens.ids, tokens.offsets)
         if output_container(self) == "default":
             return rows
         return cast("list[list[str]]", np.fromiter(rows, object, len(rows))[:, None])
