@@ -50,7 +50,7 @@ def from_sklearn(
             "derive yours from NGramVectorizer, SmoothedTfidf or HashedVectorizer. For "
             "a Pipeline, convert its step."
         )
-    parameters: dict[str, Any] = vectorizer.get_params(deep=False)
+    parameters: dict[str, Any] = vectorizer.get_params(deep=False)  # type: ignore[no-untyped-call]
     tokenizer = parameters["tokenizer"]
     if tokenizer is not None:
         parameters["token_pattern"] = None
