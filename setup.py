@@ -15,6 +15,8 @@ from setuptools.command.build_ext import build_ext
 KERNELS = Path("sklearn_textrep/_kernels")
 TRANSLATED = Path("build/translated")
 COMPILED = Path("build/compiled")
+# What Cython would otherwise repeat in every kernel, and take half the build to compile.
+SHARED = "sklearn_textrep._kernels.cython_shared"
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": False,
@@ -51,7 +53,10 @@ class BuildOnce(build_ext):
         for kernel in self.extensions:
             if not self.kept[kernel.name].exists():
                 (translated,) = cythonize(
-                    [kernel], build_dir=str(TRANSLATED), compiler_directives=DIRECTIVES
+                    [kernel],
+                    build_dir=str(TRANSLATED),
+                    compiler_directives=DIRECTIVES,
+                    shared_utility_qualified_name=SHARED,
                 )
                 kernel.sources = translated.sources
         super().build_extensions()
@@ -83,17 +88,22 @@ class BuildOnce(build_ext):
         return sha256(repr(ingredients).encode()).hexdigest()[:32]
 
 
+SOURCES = {SHARED: []} | {
+    f"sklearn_textrep._kernels.{source.stem}": [source.as_posix()]
+    for source in sorted(KERNELS.glob("*.pyx"))
+}
+
 setup(
     ext_modules=[
         Extension(
-            f"sklearn_textrep._kernels.{source.stem}",
-            [source.as_posix()],
+            name,
+            sources,
             language="c++",
             include_dirs=[KERNELS.as_posix()],
             extra_compile_args=FLAGS,
             extra_link_args=LINKER_FLAGS,
         )
-        for source in sorted(KERNELS.glob("*.pyx"))
+        for name, sources in SOURCES.items()
     ],
     cmdclass={"build_ext": BuildOnce},
     options={"build_ext": {"parallel": os.cpu_count()}},

@@ -37,7 +37,8 @@ class Rows(NamedTuple):
 
     def narrowed(self) -> Self:
         """Give the same rows for keeping. Most counts fit in a byte."""
-        dtype = np.min_scalar_type(self.counts.max(initial=0))
+        low, high = int(self.counts.min(initial=0)), int(self.counts.max(initial=0))
+        dtype = np.min_scalar_type(min(low, -high - 1) if low < 0 else high)
         return self._replace(counts=self.counts.astype(dtype, copy=False))
 
     def widened(self) -> Self:
