@@ -15,7 +15,7 @@ from setuptools.command.build_ext import build_ext
 KERNELS = Path("sklearn_textrep/_kernels")
 TRANSLATED = Path("build/translated")
 COMPILED = Path("build/compiled")
-# What Cython would otherwise repeat in every kernel, and take half the build to compile.
+# Cython writes this module, of the code that it would else repeat in every kernel.
 SHARED = "sklearn_textrep._kernels.cython_shared"
 DIRECTIVES = {
     "language_level": 3,
@@ -77,7 +77,11 @@ class BuildOnce(build_ext):
     def key(self, kernel: Extension) -> str:
         compiler = self.compiler
         shared = sorted([*KERNELS.glob("*.pxd"), *KERNELS.glob("*.h")])
-        files = [Path("setup.py"), *map(Path, kernel.sources), *shared]
+        files = [
+            Path("setup.py"),
+            *KERNELS.glob(f"{kernel.name.split('.')[-1]}.pyx"),
+            *shared,
+        ]
         ingredients = [
             [(file.name, file.read_bytes()) for file in files],
             # The commands have what CC, CFLAGS, LDFLAGS and the like ask for.
@@ -88,7 +92,7 @@ class BuildOnce(build_ext):
         return sha256(repr(ingredients).encode()).hexdigest()[:32]
 
 
-SOURCES = {SHARED: []} | {
+SOURCES = {SHARED: ["cython_shared.cpp"]} | {
     f"sklearn_textrep._kernels.{source.stem}": [source.as_posix()]
     for source in sorted(KERNELS.glob("*.pyx"))
 }
@@ -98,7 +102,7 @@ setup(
         Extension(
             name,
             sources,
-            language="c++",
+            language=None if name == SHARED else "c++",  # Cython refuses it there.
             include_dirs=[KERNELS.as_posix()],
             extra_compile_args=FLAGS,
             extra_link_args=LINKER_FLAGS,

@@ -46,7 +46,7 @@ def test_a_kernel_is_compiled_again_only_after_a_change(tmp_path):
         (kernels / name).write_text("\n\n")
         os.utime(kernels / name, ns=(before.st_atime_ns, before.st_mtime_ns))
 
-    assert compiled() == ["one", "two"]
+    assert compiled() == ["cython_shared", "one", "two"]
     (one,), (two,) = kernels.glob("one.*.so"), kernels.glob("two.*.so")
     first = one.read_text(), two.read_text()
     # pip starts each time with neither of these.
@@ -60,7 +60,7 @@ def test_a_kernel_is_compiled_again_only_after_a_change(tmp_path):
     (kernels / "two.pyx").unlink()
     for name in ("shared.pxd", "shared.h"):
         edit(name)
-        assert compiled() == ["one"]
+        assert compiled() == ["cython_shared", "one"]
     environment["CPPFLAGS"] = "-DOTHER"
-    assert compiled() == ["one"]
+    assert compiled() == ["cython_shared", "one"]
     assert compiled() == []
