@@ -12,6 +12,7 @@ from .contextual.sentence import SentenceEncoder
 from .discrete.bag_of_words import BagOfWords
 from .discrete.bm25 import BM25
 from .discrete.convert import from_sklearn
+from .discrete.export import to_sklearn
 from .discrete.ngrams import NGramVectorizer
 from .discrete.one_hot import OneHot
 from .discrete.prediction import explain_prediction
@@ -55,5 +56,6 @@ __all__ = [
     "WordVectors",
     "explain_prediction",
     "from_sklearn",
+    "to_sklearn",
     "use_chinese_font",
 ]
