@@ -4,14 +4,18 @@ The work runs on the active ``distributed.Client``, or else on Dask's own schedu
 """
 
 import pickle
+import re
+import sys
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context, get_config
 from sklearn.base import clone
 
 from ._base import Estimator
+from ._caller import warn
 from ._extras import import_extra
 from ._validation import InvalidInputError
 from .discrete.model import Recipe
@@ -25,6 +29,10 @@ __all__ = ["fit", "transform"]
 Counting = TypeVar("Counting", bound=Vectorizer)
 
 _MERGED_AT_ONCE = 4
+# What str() makes of a list or an array of strings, of a tuple of them, and of bytes.
+_PRINTED = re.compile(
+    r"""\[['"].*['"]\]|\(['"].*['"],( ['"].*['"])?\)|b'.*'|b".*\"""", re.DOTALL
+)
 
 
 def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
@@ -102,11 +110,15 @@ def transform(estimator: Any, collection: Any) -> Any:
             f"{type(estimator).__name__} is not one of our estimators with transform."
         )
     partitions = _partitions(collection)
-    no_rows = _transform(estimator, [])
+    # scikit-learn's settings belong to a thread, so the tasks need this one passed on.
+    config = {key: v for key, v in get_config().items() if key == "sparse_interface"}
+    no_rows = _transform(estimator, [], config)
+    if isinstance(no_rows, sparse.csr_array):
+        _let_dask_join_sparse_arrays()
     shared = _sent_once(estimator)
     blocks = [
         array.from_delayed(
-            delayed(_transform)(shared, partition),
+            delayed(_transform)(shared, partition, config),
             shape=(np.nan, *no_rows.shape[1:]),
             meta=no_rows,
         )
@@ -135,7 +147,16 @@ def _sent_once(value: object) -> Any:
     return import_extra("dask", "dask").delayed(pickle.loads)(content)
 
 
+def _let_dask_join_sparse_arrays() -> None:
+    """Older releases of Dask know how to join only SciPy's sparse matrices."""
+    joins = import_extra("dask.array.dispatch", "dask").concatenate_lookup
+    if joins.dispatch(sparse.csr_array) is joins.dispatch(object):
+        joins.register(sparse.csr_array, joins.dispatch(sparse.csr_matrix))
+
+
 def _count(recipe: Recipe, partition: Any, y: Any) -> Statistics:
+    _warn_of_printed_rows(partition)
+    _warn_of_printed_rows(y)
     labels = None if y is None else Labels.read(y)
     return recipe.count(Stream.of(recipe.analyzer, partition), labels).statistics
 
@@ -144,8 +165,37 @@ def _merge(recipe: Recipe, *parts: Statistics) -> Statistics:
     return recipe.counter(*parts).statistics()
 
 
-def _transform(estimator: Any, partition: Any) -> Any:
-    rows = estimator.transform(partition)
+def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:
+    _warn_of_printed_rows(partition)
+    with config_context(**config):
+        rows = estimator.transform(partition)
     if isinstance(rows, list):  # A Tokenizer's token lists.
         return np.fromiter(rows, object, len(rows))
     return rows if sparse.issparse(rows) else np.asarray(rows)
+
+
+def _warn_of_printed_rows(partition: Any) -> None:
+    """Warn of a Series whose lists or bytes Dask has turned into text."""
+    if str(getattr(partition, "dtype", "")) not in ("string", "str"):
+        return
+    suspects = partition[partition.str.startswith(("[", "(", "b'", 'b"'), na=False)]
+    if not any(map(_PRINTED.fullmatch, suspects)):
+        return
+    message = (
+        "Some rows are the printed form of a list or of bytes, such as \"['a', 'b']\", "
+        "and are read as that text. Dask converts a column of objects in this way, "
+        "unless you call dask.config.set({'dataframe.convert-string': False}) before "
+        "you make the frame."
+    )
+    if _is_on_a_worker():  # An ordinary warning would stay in the worker's log.
+        sys.modules["distributed"].warn(message)
+    else:
+        warn(message)
+
+
+def _is_on_a_worker() -> bool:
+    try:
+        sys.modules["distributed"].get_worker()
+    except (KeyError, ValueError):
+        return False
+    return True

@@ -4,7 +4,9 @@ import signal
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from estimators import CASES, build, outcome
+from scipy import sparse
 from sklearn.base import clone
 from support import LABELS, REVIEWS, assert_same_matrix, dense
 
@@ -129,3 +131,52 @@ def test_text_vectorizer_learns_from_labels_as_in_one_fit():
     assert_same_matrix(fitted.transform(REVIEWS), expected.transform(REVIEWS), 0)
     with pytest.raises(ValueError, match="2 partitions"):
         on_dask.fit(TextVectorizer(), texts, y.repartition(2))
+
+
+@pytest.mark.parametrize(
+    ("interface", "container"),
+    [("sparray", sparse.csr_array), ("spmatrix", sparse.csr_matrix)],
+)
+def test_the_blocks_follow_sparse_interface(interface, container):
+    if "sparse_interface" not in sklearn.get_config():
+        pytest.skip("needs a newer scikit-learn")
+    fitted = clone(TFIDF).fit(DOCUMENTS)
+    with sklearn.config_context(sparse_interface=interface):
+        rows = on_dask.transform(fitted, uneven_bag())
+    matrix = rows.compute(scheduler="threads")
+    assert type(matrix) is container
+    assert_equals_one_process(fitted, matrix)
+
+
+def series_of(*rows):
+    return dataframe.from_pandas(pd.Series(["好", None, *rows]), npartitions=1)
+
+
+@pytest.mark.parametrize(
+    "row", [["云吞面馆", "好"], ("it's",), ("a", "b"), np.array(["a", "b"]), "b'\\xe5'"]
+)
+def test_rows_that_dask_printed_give_a_warning(row):
+    import dask
+
+    with dask.config.set(scheduler="sync"):
+        with pytest.warns(UserWarning, match="dataframe.convert-string"):
+            fitted = on_dask.fit(SmoothedTfidf(), series_of(row))
+        with pytest.warns(UserWarning, match="dataframe.convert-string"):
+            on_dask.transform(fitted, series_of(row)).compute()
+        with pytest.warns(UserWarning, match="dataframe.convert-string"):
+            on_dask.fit(TextVectorizer(), series_of("差"), series_of(row))
+
+
+def test_a_workers_warning_reaches_the_client(client):
+    with pytest.warns(UserWarning, match="dataframe.convert-string"):
+        on_dask.fit(SmoothedTfidf(), series_of(["云吞面馆", "好"]))
+
+
+def test_token_lists_and_text_in_brackets_give_no_warning():
+    import dask
+
+    texts = series_of("[图片]", '("so")', "['a'] b", "b'day")
+    with dask.config.set({"dataframe.convert-string": False, "scheduler": "sync"}):
+        fitted = on_dask.fit(SmoothedTfidf(), series_of(["云吞面馆", "好"]))
+        assert on_dask.transform(fitted, texts).compute().shape == (6, 2)
+    assert list(fitted.vocabulary_) == ["云吞面馆", "好"]
