@@ -74,6 +74,7 @@ class PlainAuto:
         mixed = [word for word in words if words[word] and not HAN.fullmatch(word)]
         self.phrases = {caseless(word): words[word] for word in [*mixed, *user_words]}
         self.phrases = {k: n for k, n in self.phrases.items() if not HAN.fullmatch(k)}
+        self.starts = {p[:n] for p in self.phrases for n in range(1, len(p) + 1)}
         self.after_numbers = {caseless(w) for w in user_words if w[0].isalpha()}
 
     def __call__(self, text):
@@ -142,6 +143,9 @@ class PlainAuto:
         pieces = accumulate(unit[0] for unit in units[start : start + 16])
         steps = []
         for end, piece in enumerate(pieces, start + 1):
+            # jieba's table also holds the start of each word.
+            if piece not in self.jieba.FREQ and caseless(piece) not in self.starts:
+                break
             if HAN.fullmatch(piece) and self.jieba.FREQ.get(piece):
                 steps.append((end, "han", self.jieba.FREQ[piece]))
             elif caseless(piece) in self.phrases:
