@@ -7,6 +7,10 @@ import pytest
 PAGE_NEEDS = {
     "contextual.md": ["sentence_transformers", "h5py", "cachetools"],
     "dask.md": ["distributed"],
+    "other-tools.md": [
+        *"bertopic keybert eli5 lime shap skrub pyLDAvis".split(),
+        *"skl2onnx onnxruntime transformers rich".split(),
+    ],
 }
 
 
@@ -29,7 +33,7 @@ def folder_for_examples(request):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.name == "contextual.md":
+        if item.path.name in ("contextual.md", "other-tools.md"):
             item.add_marker(pytest.mark.slow)
         if item.get_closest_marker("slow"):  # It may have to download a model.
             item.add_marker(pytest.mark.timeout(840))

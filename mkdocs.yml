@@ -33,10 +33,12 @@ nav:
       - choosing.md
       - input.md
       - from-scikit-learn.md
+      - other-tools.md
   - Chinese:
       - tokenizer.md
       - traditional-chinese.md
       - from-jieba.md
+      - 从评论表格到分类器: zh/classifier.md
   - Methods:
       - classifying.md
       - vectorizers.md

@@ -1,13 +1,14 @@
 """What every estimator shares: checked parameters, one fitted model, saved state."""
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
+from functools import wraps
 from inspect import ismethod
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
-from sklearn import get_config
+from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
@@ -19,6 +20,7 @@ from ._typing import Array
 from ._validation import Rule
 
 Model = TypeVar("Model", bound=Saveable)
+Class = TypeVar("Class", bound=type)
 
 _SWAPPING = ProcessLock()
 _OURS_IN_PLACE_OF = {
@@ -157,3 +159,25 @@ def output_container(estimator: BaseEstimator) -> str:
     """Give "default", "pandas" or "polars". scikit-learn has no public way to ask."""
     chosen = getattr(estimator, "_sklearn_output_config", {})
     return str(chosen.get("transform") or get_config()["transform_output"])
+
+
+def keeps_sparse_output(cls: Class) -> Class:
+    """Exempt a class's sparse output from the global `transform_output`.
+
+    It decorates the class, as it must go around the wrapper that scikit-learn puts on
+    the methods when the class is made. That wrapper refuses sparse output.
+    """
+    for name in vars(cls).keys() & {"transform", "fit_transform"}:
+        setattr(cls, name, _without_global_output(getattr(cls, name)))
+    return cls
+
+
+def _without_global_output(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
+        if not self.sparse_output or get_config()["transform_output"] == "default":
+            return method(self, *args, **kwargs)
+        with config_context(transform_output="default"):
+            return method(self, *args, **kwargs)
+
+    return wrapper

@@ -192,6 +192,24 @@ def test_set_output(transformer, library):
     assert_close(frame, expected)
 
 
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_the_global_output_leaves_sparse_output_sparse(transformer, library):
+    expected = clone(transformer).fit_transform(REVIEWS)
+    with sklearn.config_context(transform_output=library):
+        results = transformer.fit_transform(REVIEWS), transformer.transform(X=REVIEWS)
+        assert sklearn.get_config()["transform_output"] == library
+        if sparse.issparse(expected):
+            assert list(map(type, results)) == [type(expected)] * 2
+            with pytest.raises(ValueError, match="sparse_output=False"):
+                clone(transformer).set_output(transform=library).fit_transform(REVIEWS)
+            last = transformer[-1] if hasattr(transformer, "steps") else transformer
+            last.set_params(sparse_output=False)
+        frame = transformer.transform(REVIEWS)
+    assert type(frame).__module__.startswith(library)
+    for result in (*results, frame):
+        assert_close(result, expected)
+
+
 def test_in_meta_estimators(transformer):
     expected = dense(clone(transformer).fit_transform(REVIEWS))
     frame = pd.DataFrame({"text": REVIEWS, "stars": range(8)})

@@ -1,4 +1,4 @@
-"""`to_sklearn` gives a scikit-learn vectorizer with our output, or names what cannot."""
+"""`to_sklearn` gives a vectorizer with our output, or names what has no equal."""
 
 import pickle
 import random

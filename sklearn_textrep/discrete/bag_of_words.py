@@ -73,6 +73,8 @@ class BagOfWords(Vectorizer):
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {**Vectorizer._rules, "mode": MODE}
+    # Not a parameter. Tools that expect a CountVectorizer read it, as KeyBERT does.
+    ngram_range = (1, 1)
 
     def __init__(
         self,

@@ -127,6 +127,8 @@ class OneHot(Vectorizer):
         "layout": one_of("document", "position"),
         "max_length": NONE | integer(1, MAX_LENGTH),
     }
+    # Not a parameter. Tools that expect a CountVectorizer read it, as KeyBERT does.
+    ngram_range = (1, 1)
 
     def __init__(
         self,

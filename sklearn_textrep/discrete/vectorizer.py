@@ -10,7 +10,7 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
-from .._base import Estimator
+from .._base import Estimator, keeps_sparse_output
 from .._caller import is_drawing_a_diagram, warn
 from .._resources import count_threads
 from .._typing import Array, Documents, Matrix
@@ -23,6 +23,7 @@ from ..text.stream import Stream
 from ..text.vocabulary import VOCABULARY_RULES, GivenTerms, Selection
 from .accumulator import Accumulator
 from .counts import TermFrequency
+from .eli5_spans import Rename, weighted_spans
 from .explanation import Explanation, explain_row
 from .matrix import Block, blocks_of, check_output_format, stack_rows, to_dense
 from .model import Recipe, TermModel, Weighting
@@ -32,6 +33,7 @@ from .sklearn_compat import OverridableSteps, with_vocabulary
 LARGE_VOCABULARY = 50_000
 
 
+@keeps_sparse_output
 class Vectorizer(
     OverridableSteps, TransformerMixin, Estimator[TermModel | Accumulator]
 ):
@@ -151,6 +153,17 @@ class Vectorizer(
         """
         model = self._usable_model()
         return explain_row(model, self._with_overrides(model.analyzer), document)
+
+    @available_if(lambda self: self._columns_are_terms)  # type: ignore[untyped-decorator]
+    def get_doc_weighted_spans(
+        self, doc: Any, feature_weights: Any, feature_fn: Rename | None = None
+    ) -> Any:
+        """Tell eli5 where a document's terms are. eli5 calls it to highlight them."""
+        analyzer = self._usable_model().analyzer
+        content = analyzer.reader.decode(doc)
+        content = content.tolist() if isinstance(content, np.ndarray) else content
+        analyzer = self._with_overrides(analyzer.for_text)
+        return weighted_spans(analyzer, content, feature_weights, feature_fn)
 
     @property
     def vocabulary_(self) -> dict[str, int]:
