@@ -4,6 +4,7 @@ import math
 import random
 import re
 import unicodedata
+from functools import cache
 from itertools import accumulate, groupby, pairwise
 
 import pytest
@@ -60,6 +61,13 @@ def caseless(text):
     return "".join(character.lower()[0] for character in plain).replace("ς", "σ")
 
 
+@cache
+def mixed_words():
+    """Give the dictionary's words that are not wholly Chinese."""
+    words = new_jieba().FREQ
+    return [word for word in words if words[word] and not HAN.fullmatch(word)]
+
+
 class PlainAuto:
     def __init__(
         self, user_words=(), hmm=True, keep_symbols=False, script="keep", keep_whole=()
@@ -71,8 +79,7 @@ class PlainAuto:
         for word in user_words:
             self.jieba.add_word(word)
         words = self.jieba.FREQ
-        mixed = [word for word in words if words[word] and not HAN.fullmatch(word)]
-        self.phrases = {caseless(word): words[word] for word in [*mixed, *user_words]}
+        self.phrases = {caseless(w): words[w] for w in [*mixed_words(), *user_words]}
         self.phrases = {k: n for k, n in self.phrases.items() if not HAN.fullmatch(k)}
         self.starts = {p[:n] for p in self.phrases for n in range(1, len(p) + 1)}
         self.after_numbers = {caseless(w) for w in user_words if w[0].isalpha()}
