@@ -31,7 +31,7 @@ if sys.platform == "win32":
     FLAGS = ["/O2"]
 elif os.environ.get("TEXTREP_SANITIZE"):  # For .ci/sanitize.
     LINKER_FLAGS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-    FLAGS += [*LINKER_FLAGS, "-O1", "-g1", "-fno-wrapv"]
+    FLAGS += [*LINKER_FLAGS, "-Og", "-g1", "-fno-wrapv"]
 
 
 class BuildOnce(build_ext):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from sklearn.base import TransformerMixin
 
-from .._base import Estimator, numbered_names
+from .._base import Estimator, keeps_sparse_output, numbered_names
 from .._caller import is_drawing_a_diagram
 from .._kernels.hashing import hash_terms, subtract_rows
 from .._kernels.row_sort import sort_rows
@@ -93,6 +93,7 @@ class HashedModel(Record, kind="hashed_model"):
         return Rows(*counts, stream.lengths)
 
 
+@keeps_sparse_output
 class HashedVectorizer(OverridableSteps, TransformerMixin, Estimator[HashedModel]):
     """Count terms in columns that their hashes choose. It needs no fitting.
 
