@@ -121,7 +121,7 @@ def test_gloves_words_with_spaces_and_repeats(tmp_path):
         ("v.txt", b"", "no vectors"),
         ("v.bin", b"99999999999999 300\na \0\0", "word 1.*promises"),
         ("v.bin", b"1 99999999999\n", "line 1.*dimensions"),
-        ("v.txt.gz", gzip.compress(b"a 1 2\n")[:-6], "not a whole gzip"),
+        ("v.txt.gz", gzip.compress(b"a 1 2\n", mtime=0)[:-6], "not a whole gzip"),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, name, content, message):

@@ -230,13 +230,13 @@ cdef class AutoCutter:
     ) except -1 nogil:
         cdef const uint32_t* chars = text.chars.data
         cdef Py_ssize_t end = start + 1
+        cdef double log_frequency
         cdef uint32_t entry, node = first_node(self.phrases, caseless(chars[start]))
         while node:
             entry = self.phrases.nodes.data[node].entry
             if entry and text.kinds.data[end] != INSIDE:
-                matches.push(
-                    Match(Span(start, end), self.phrases.log_frequencies.data[entry], False)
-                )
+                log_frequency = self.phrases.log_frequencies.data[entry]
+                matches.push(Match(Span(start, end), log_frequency, False))
             if end == text.chars.size:
                 break
             node = next_node(self.phrases, node, caseless(chars[end]))

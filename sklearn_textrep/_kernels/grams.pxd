@@ -65,7 +65,9 @@ cdef class GramWriter:
         self, const Grams* grams, const uint8_t* text, Py_ssize_t shortest,
         bint for_cache,
     ) except -1 nogil
-    cdef int write_spans(self, const Grams* grams, const Span* spans, Py_ssize_t n) except -1 nogil
+    cdef int write_spans(
+        self, const Grams* grams, const Span* spans, Py_ssize_t n
+    ) except -1 nogil
     cdef int leave_gap(self) except -1 nogil
     cdef int fill_gaps(self) except -1 nogil
     cdef int look_up_waiting(self, Buffer[int32_t]& ids) except -1 nogil

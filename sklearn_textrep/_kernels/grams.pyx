@@ -269,13 +269,16 @@ cdef class GramWriter:
         return self.fill_gaps() if self.waiting.size >= ENOUGH_WAITING else 0
 
     cdef int fill_gaps(self) except -1 nogil:
+        """Look up the terms that wait. `ids` is whole only after this."""
         cdef Span gap
+        cdef Py_ssize_t n
         self.found.size = 0
         self.look_up_waiting(self.found)
         cdef const int32_t* found = self.found.data
         for gap in self.gaps.data[:self.gaps.size]:
-            memcpy(self.ids.data + gap.start, found, (gap.end - gap.start) * 4)
-            found += gap.end - gap.start
+            n = gap.end - gap.start
+            memcpy(self.ids.data + gap.start, found, n * sizeof(int32_t))
+            found += n
         self.gaps.size = self.n_in_gaps = 0
         return 0
 

@@ -120,7 +120,8 @@ def merge(
     const uint8_t[::1] b_text, const int64_t[::1] b_offsets,
 ):
     """Give two sorted lists' union as (text, offsets), and their terms' ids in it."""
-    cdef Packed a = checked(a_text, a_offsets, None), b = checked(b_text, b_offsets, None)
+    cdef Packed a = checked(a_text, a_offsets, None)
+    cdef Packed b = checked(b_text, b_offsets, None)
     cdef Py_ssize_t n_a = a_offsets.shape[0] - 1, n_b = b_offsets.shape[0] - 1
     cdef Py_ssize_t i = 0, j = 0, n = 0
     cdef Buffer[uint8_t] text
@@ -181,7 +182,7 @@ def sort(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1]
     first dealt out by two bytes, so that the rest of the work is done in the cache.
     """
     cdef Packed terms = checked(text, offsets, ids)
-    cdef Py_ssize_t n = ids.shape[0], start = 0, end, bucket
+    cdef Py_ssize_t n = ids.shape[0], start = 0, end, bucket, depth
     cdef Buffer[int32_t] ends
     cdef Workspace space = Workspace()
     result = np.array(ids, np.int32) if n < N_BUCKETS else np.empty(n, np.int32)
@@ -193,8 +194,9 @@ def sort(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1]
             deal_out(terms, &ids[0], n, &order[0], ends)
         for bucket in range(ends.size):
             end = ends.data[bucket]
-            if end - start > 1:  # A second byte of 0 may be a missing one.
-                sort_ids(terms, &order[start], end - start, 2 * (bucket % 256 > 0), space)
+            depth = 2 if bucket % 256 else 0  # A second byte of 0 may be a missing one.
+            if end - start > 1:
+                sort_ids(terms, &order[start], end - start, depth, space)
             start = end
     return result
 

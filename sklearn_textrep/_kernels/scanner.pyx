@@ -87,7 +87,7 @@ cdef class Scanner:
         # Another thread may empty the caller's lists while the GIL is released.
         cdef list owners = []
         cdef Document part
-        cdef Py_ssize_t i, size
+        cdef Py_ssize_t i, size, first_token
         for document in documents:
             part.first = views.size
             part.is_text = isinstance(document, str)
@@ -95,11 +95,13 @@ cdef class Scanner:
                 views.push(view_of(document))
                 owners.append(document)
             else:
-                for token in document:
+                first_token = len(owners)
+                owners.extend(document)
+                for i in range(first_token, len(owners)):
+                    token = owners[i]
                     if not isinstance(token, str):
                         raise not_a_token(token, row)
                     views.push(view_of(token))
-                    owners.append(token)
             part.last = views.size
             size = 0
             for i in range(part.first, part.last):

@@ -24,7 +24,7 @@ cdef enum:
     MOST_LENGTH = (1 << LENGTH_BITS) - 1
     # Look-ups in flight at once: enough to hide the latency of main memory.
     AHEAD = 24
-    GROUP = 256
+    GROUP = 256  # Terms that go through the steps of a look-up together.
 
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
 cdef uint64_t MIXER = 0xD6E8FEB86659FD93ULL
@@ -187,6 +187,7 @@ cdef class TermTable:
         cdef size_t place = search.home
         cdef Slot* slot = self.slots.data + place
         cdef const int64_t* offsets = self.offsets.data
+        cdef const uint8_t* stored
         while slot.tail:
             if slot.tail == key.tail:
                 if key.tail < HASHED:
@@ -196,7 +197,8 @@ cdef class TermTable:
                     length < MOST_LENGTH
                     or offsets[slot.id + 1] - offsets[slot.id] == length
                 ):
-                    if are_equal(term, self.text.data + (slot.head >> LENGTH_BITS), length):
+                    stored = self.text.data + (slot.head >> LENGTH_BITS)
+                    if are_equal(term, stored, length):
                         return slot.id
             place = (place + 1) & (self.slots.size - 1)
             slot = self.slots.data + place

@@ -97,12 +97,17 @@ cdef class Tokens:
 
     cdef inline int append(self, View part, bint lowercase) except -1 nogil:
         cdef Py_ssize_t start = self.text.size
+        cdef uint8_t* out
         if part.is_ascii:
             self.text.reserve(start + part.length + 1 + PADDING)
-            copy_ascii(
-                self.text.data + start, <uint8_t*>part.data, part.length, lowercase
-            )
             self.text.size += part.length
+            out = self.text.data + start
+            if part.length > PADDING:
+                copy_ascii(out, <uint8_t*>part.data, part.length, lowercase)
+                return 0
+            memcpy(out, part.data, part.length)
+            if lowercase:
+                copy_ascii(out, out, PADDING, True)  # A fixed size needs no loop.
             return 0
         self.scratch.load(part)
         if lowercase:
