@@ -12,6 +12,7 @@ from save_models import UNSEEN, fit_all
 from support import REVIEWS
 
 from sklearn_textrep import (
+    Cooccurrence,
     NGramLanguageModel,
     SearchIndex,
     SequenceIndexer,
@@ -129,6 +130,16 @@ def test_damaged_saved_state(tmp_path):
             else:
                 assert name == "cooccurrence" or len(result) == len(UNSEEN), (name, key)
     assert n_refused
+
+
+@pytest.mark.parametrize("last", [0, -(2**31)])
+def test_a_saved_matrix_whose_last_offset_is_not_positive(last):
+    state = copy.deepcopy(Cooccurrence().fit(REVIEWS).__getstate__())
+    state["model"]["offsets"][-1] = last
+    loaded = Cooccurrence.__new__(Cooccurrence)
+    loaded.__setstate__(state)
+    with pytest.raises(ValueError, match="offsets decrease"):
+        _ = loaded.matrix_
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

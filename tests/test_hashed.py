@@ -11,7 +11,13 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.utils import murmurhash3_32
 from support import REVIEWS, assert_same_matrix, random_corpus
 
-from sklearn_textrep import HashedVectorizer, SearchIndex, Tokenizer, from_sklearn
+from sklearn_textrep import (
+    HashedVectorizer,
+    SearchIndex,
+    Tokenizer,
+    from_sklearn,
+    to_sklearn,
+)
 
 WIDTHS = [1, 2, 3, 7, 64, 1000, 2**20, 2**30 + 3, 2**31 - 2]
 
@@ -64,6 +70,7 @@ def test_random_text_and_settings(seed, request):
         expected = theirs.transform(documents)
         assert_same_matrix(ours.transform(documents), expected, 0)
         assert_same_matrix(from_sklearn(theirs).transform(documents), expected, 0)
+        assert_same_matrix(to_sklearn(ours).transform(documents), expected, 0)
         n_zeros += np.sum(expected.data == 0)
     assert n_zeros  # Terms that cancel were among the cases.
 

@@ -100,6 +100,14 @@ def _empty_row(container: Any, n_columns: int) -> Matrix:
     return container((1, n_columns))
 
 
+def check_indices(matrix: Matrix) -> None:
+    """Refuse a saved model's damaged indices, which SciPy's routines would trust."""
+    # SciPy's own check skips the offsets if the last of them is not positive.
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():
+        raise ValueError("The saved model is damaged: its offsets decrease.")
+    matrix.check_format()
+
+
 def to_dense(matrix: Matrix, fill: int = 0) -> Array:
     """Give an array that holds `fill` wherever the matrix has no entry."""
     check_memory(

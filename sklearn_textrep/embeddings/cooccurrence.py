@@ -14,7 +14,7 @@ from .._records import Record
 from .._resources import count_threads, map_in_threads
 from .._typing import Array, Counts, Documents, Ids, Matrix, Offsets
 from .._validation import NONE, Rule, one_of
-from ..discrete.matrix import csr
+from ..discrete.matrix import check_indices, csr
 from ..text.options import (
     AccentOption,
     Preprocessor,
@@ -174,7 +174,7 @@ class Cooccurrence(Estimator[CooccurrenceModel]):
         """A copy of the CSR matrix of words by words, symmetric up to rounding."""
         model = self._fitted
         matrix = csr(model.sums, model.columns, model.offsets, len(model.terms))
-        matrix.check_format()  # SciPy's routines trust the indices of a saved model.
+        check_indices(matrix)
         return matrix.copy()
 
     def _is_ready(self, attribute: str) -> bool:

@@ -14,6 +14,7 @@ from .._kernels.top_k import InvertedIndex, best_of_rows
 from .._records import Record
 from .._resources import map_in_threads
 from .._typing import Array, Ids, Matrix, Offsets
+from ..discrete.matrix import check_indices
 
 Hits: TypeAlias = list[tuple[int, float]]
 Found: TypeAlias = tuple[Array, Array, Offsets]
@@ -165,7 +166,7 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
     def _by_term(self) -> Matrix:
         shape = self.n_documents, len(self.offsets) - 1
         matrix = sparse.csc_array((self.weights, self.documents, self.offsets), shape)
-        matrix.check_format()
+        check_indices(matrix)
         return matrix
 
 
