@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+import time
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -35,12 +36,21 @@ from sklearn.feature_extraction.text import (
 )
 
 import sklearn_textrep
-from sklearn_textrep import OneHot, SequenceIndexer, SmoothedTfidf, Tokenizer
+from sklearn_textrep import (
+    OneHot,
+    SequenceIndexer,
+    SmoothedTfidf,
+    TextVectorizer,
+    Tokenizer,
+)
 
 jieba.setLogLevel(logging.ERROR)
 read = cache(corpora.read_texts)
 ZH, EN = "zh_shopping", "en_20newsgroups"
 SKLEARN = {"tokenizer": "sklearn"}
+# The last is not a run of one character class, so it stays with re.
+PATTERNS = [r"(?u)\b\w+\b", r"\b\w{1,}\b", "[a-zA-Z]{3,}", r"\S+", r"\w+(?:'\w+)?"]
+BIGRAM_CORPORA = ["en_movie_reviews", "en_sentence_polarity", "en_banking77", ZH]
 
 
 def with_tokenizer(tokenizer, **settings):
@@ -76,10 +86,32 @@ class PolarsTfidf:
         return TfidfTransformer().fit_transform(matrix)
 
 
+# Each of these gives the call to measure.
+
+
+def fitting(make, documents):
+    return lambda: make().fit_transform(documents)
+
+
+def transforming(make, documents):
+    return partial(make().fit(documents).transform, documents)
+
+
+def fitting_and_reading_vocabulary(make, documents):
+    def work():
+        vectorizer = make()
+        matrix = vectorizer.fit_transform(documents)
+        assert len(vectorizer.vocabulary_) == matrix.shape[1]
+        return matrix
+
+    return work
+
+
 class Case(NamedTuple):
     corpus: str
     ours: dict
     peers: dict
+    work: object = fitting
 
 
 def same_settings(corpus, **settings):
@@ -103,6 +135,8 @@ def make_cases(folder):
     common_words = list(
         CountVectorizer(max_features=20_000).fit(read(folder, EN)[:2000]).vocabulary_
     )
+    bigrams = same_settings(EN, ngram_range=(1, 2))
+    subwords = same_settings(EN, analyzer="char_wb", ngram_range=(2, 5))
     return {
         "Chinese words": Case(
             ZH,
@@ -117,18 +151,20 @@ def make_cases(folder):
             {"sklearn": partial(SmoothedTfidf, **SKLEARN), "auto": SmoothedTfidf},
             {"scikit-learn": TfidfVectorizer, "polars": PolarsTfidf},
         ),
-        "English word 1–2-grams": same_settings(EN, ngram_range=(1, 2)),
+        "English word 1–2-grams": bigrams,
         "Chinese character 1–3-grams": same_settings(
             ZH, analyzer="char", ngram_range=(1, 3)
         ),
-        "English char_wb 2–5-grams": same_settings(
-            EN, analyzer="char_wb", ngram_range=(2, 5)
+        "English char_wb 2–5-grams": subwords,
+        "English char_wb 2–5-grams, transform": subwords._replace(work=transforming),
+        "English word 1–2-grams, then vocabulary_": bigrams._replace(
+            work=fitting_and_reading_vocabulary
         ),
         "Stop words and pruning": same_settings(
             EN, stop_words="english", min_df=3, max_features=20_000
         ),
         "Fixed vocabulary": same_settings(EN, vocabulary=common_words),
-        "Custom pattern": same_settings(EN, token_pattern=r"[a-z]+"),
+        **{f"Pattern `{p}`": same_settings(EN, token_pattern=p) for p in PATTERNS},
         "Callable tokenizer": same_settings(EN, tokenizer=str.split),
         "Token lists": Case(
             "tokens",
@@ -173,10 +209,6 @@ def check_case(case, documents, results):
         assert abs(results[name].nnz / first.nnz - 1) < 0.005
 
 
-def fit_transform(make, documents):
-    return make().fit_transform(documents)
-
-
 def compare_speed(cases, arguments):
     print_header("Case", "Peer", "Peer's time", "Ours", "Ratio")
     ratios = {}
@@ -187,9 +219,7 @@ def compare_speed(cases, arguments):
         makers = case.ours | case.peers
         for make in makers.values():
             make().fit_transform(documents[:200])  # Loads the dictionaries.
-        runs = {
-            k: partial(fit_transform, make, documents) for k, make in makers.items()
-        }
+        runs = {who: case.work(make, documents) for who, make in makers.items()}
         seconds = race(runs, arguments.rounds, partial(check_case, case, documents))
         for peer in case.peers:
             for ours in case.ours:
@@ -230,47 +260,67 @@ def compare_one_document(arguments):
         print_row(label, *map(duration, each), f"{times:.1f}×")
 
 
+def serial_share(work):
+    """Give the calling thread's share of the CPU time. The others work side by side."""
+    thread, process = time.thread_time(), time.process_time()
+    work()
+    return (time.thread_time() - thread) / (time.process_time() - process)
+
+
 def compare_with_ourselves(cases, arguments):
     print_header(
-        "Case", "fit_transform", "transform / fit_transform", "Gain from n_jobs=2"
+        "Case",
+        "fit_transform",
+        "transform / fit_transform",
+        "Gain from n_jobs=2",
+        "Serial share",
     )
     makers = {
         f'{name}, "{variant}"' if variant else name: (case.corpus, make)
         for name, case in list(cases.items())[:5]
         for variant, make in case.ours.items()
     }
+    makers["TextVectorizer, Chinese"] = ZH, TextVectorizer
+    makers["TextVectorizer, English"] = EN, TextVectorizer
     makers["SequenceIndexer"] = EN, partial(SequenceIndexer, max_length=256)
     for name, (corpus, make) in makers.items():
         documents = read(arguments.data, corpus)
         runs = {
-            "fit": partial(fit_transform, make, documents),
-            "transform": partial(make().fit(documents).transform, documents),
-            "threads": partial(fit_transform, partial(make, n_jobs=2), documents),
+            "fit": fitting(make, documents),
+            "transform": transforming(make, documents),
+            "threads": fitting(partial(make, n_jobs=2), documents),
         }
 
         def check(results):
             assert all((results["fit"] != other).nnz == 0 for other in results.values())
 
-        seconds = race(runs, 3 * arguments.rounds, check)
+        seconds = race(runs, 2 * arguments.rounds, check)
         print_row(
             name,
             duration(seconds["fit"]),
             f"{ratio(seconds['transform'], seconds['fit']):.2f}",
             f"{ratio(seconds['fit'], seconds['threads']):.2f}×",
+            f"{np.median([serial_share(runs['threads']) for _ in range(3)]):.0%}",
         )
 
 
-def peak_of(make, documents):
+def peak_of(make, documents, work=fitting):
     make().fit_transform([documents[0][:200]])
-    return peak_above_now(lambda: make().fit_transform(documents))
+    return peak_above_now(work(make, documents))
 
 
 def compare_memory(cases, arguments):
     print_header("Peak memory above the corpus", "scikit-learn", "Ours", "Share")
-    for name, case in list(cases.items())[:4]:
+    bigrams = {
+        f"Word 1–2-grams of {corpus}": same_settings(corpus, ngram_range=(1, 2))
+        for corpus in BIGRAM_CORPORA
+    }
+    for name, case in [*list(cases.items())[:7], *bigrams.items()]:
+        if case.work is transforming:
+            continue
         documents = read(arguments.data, case.corpus)
         ours, theirs = (
-            in_new_process(peak_of, next(iter(makers.values())), documents)
+            in_new_process(peak_of, next(iter(makers.values())), documents, case.work)
             for makers in (case.ours, case.peers)
         )
         print_row(name, f"{theirs:.0f} MB", f"{ours:.0f} MB", f"{ours / theirs:.2f}")
@@ -311,7 +361,7 @@ def compare_sizes(arguments):
     for name, whole in large.items():
         sizes = {"large": whole, "small": whole[: len(whole) // 10]}
         sizes = {k: [v] if isinstance(v, str) else v for k, v in sizes.items()}
-        runs = {k: partial(fit_transform, SmoothedTfidf, v) for k, v in sizes.items()}
+        runs = {k: fitting(SmoothedTfidf, v) for k, v in sizes.items()}
         seconds = race(runs, 3 * arguments.rounds)
         peaks = [in_new_process(peak_of, SmoothedTfidf, v) for v in sizes.values()]
         times = ratio(seconds["large"], seconds["small"])
@@ -323,7 +373,7 @@ def draw(ratios, path):
 
     figure = Figure(figsize=(8, 0.3 * len(ratios) + 1), layout="constrained")
     axes = figure.subplots()
-    labels = [f"{case}  vs  {peer}" for case, peer in ratios]
+    labels = [f"{case}  vs  {peer}".replace("`", "") for case, peer in ratios]
     axes.bar_label(axes.barh(labels, ratios.values()), fmt="%.1f×", padding=3)
     axes.invert_yaxis()
     axes.margins(x=0.15, y=0.01)
