@@ -30,6 +30,7 @@ plugins:
 nav:
   - index.md
   - Start:
+      - classifying.md
       - choosing.md
       - input.md
       - from-scikit-learn.md
@@ -40,7 +41,6 @@ nav:
       - from-jieba.md
       - 从评论表格到分类器: zh/classifier.md
   - Methods:
-      - classifying.md
       - vectorizers.md
       - sequences.md
       - search.md
