@@ -261,10 +261,13 @@ def compare_one_document(arguments):
 
 
 def serial_share(work):
-    """Give the calling thread's share of the CPU time. The others work side by side."""
-    thread, process = time.thread_time(), time.process_time()
+    """Give the share of its CPU time in which work on two threads used only one.
+
+    The time on the clock is that part plus half of the rest.
+    """
+    clock, cpu = time.perf_counter(), time.process_time()
     work()
-    return (time.thread_time() - thread) / (time.process_time() - process)
+    return 2 * (time.perf_counter() - clock) / (time.process_time() - cpu) - 1
 
 
 def compare_with_ourselves(cases, arguments):
@@ -300,7 +303,7 @@ def compare_with_ourselves(cases, arguments):
             duration(seconds["fit"]),
             f"{ratio(seconds['transform'], seconds['fit']):.2f}",
             f"{ratio(seconds['fit'], seconds['threads']):.2f}×",
-            f"{np.median([serial_share(runs['threads']) for _ in range(3)]):.0%}",
+            f"{np.median([serial_share(runs['threads']) for _ in range(5)]):.0%}",
         )
 
 

@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple, Self, cast
 
 import numpy as np
@@ -53,7 +54,10 @@ class Statistics(Record, kind="statistics"):
         )
 
     def plus(self, other: Self) -> tuple[Self, Ids, Ids]:
-        """Add two corpora with sorted terms. Also gives the new ids of each's terms."""
+        """Add two corpora with sorted terms, but not their counts by class.
+
+        Also gives the new ids of the terms of each.
+        """
         terms, ids, other_ids = self.terms.union(other.terms)
 
         def add(values: Counts, other_values: Counts) -> Counts:
@@ -62,11 +66,6 @@ class Statistics(Record, kind="statistics"):
             np.add.at(total, other_ids, other_values)
             return total
 
-        by_class = [
-            part.by_class.renumbered(new_ids)
-            for part, new_ids in [(self, ids), (other, other_ids)]
-            if part.by_class is not None
-        ]
         total = type(self)(
             terms,
             add(self.document_frequency, other.document_frequency),
@@ -74,7 +73,6 @@ class Statistics(Record, kind="statistics"):
             self.n_documents + other.n_documents,
             self.total_length + other.total_length,
             max(self.longest_document, other.longest_document),
-            ClassCounts.sum(by_class, len(terms)) if by_class else None,
         )
         return total, ids, other_ids
 
@@ -171,10 +169,12 @@ class CountedCorpus(NamedTuple):
 
     def by_thread(self, values: Ids) -> dict[int, Ids]:
         """Arrange a value of each term by each thread's own numbers."""
-        return {
-            thread: values if ids is None else values.take(ids)
-            for thread, ids in self.term_ids.items()
-        }
+        arranged = map_in_threads(
+            lambda ids: values if ids is None else values.take(ids),
+            self.term_ids.values(),
+            max(len(self.term_ids), 1),
+        )
+        return dict(zip(self.term_ids, arranged, strict=True))
 
 
 def count_corpus(
@@ -188,8 +188,8 @@ def count_corpus(
 ) -> CountedCorpus:
     """Count a corpus, and `keep` each batch's rows, its token stream or nothing.
 
-    Each thread has a counter of its own, so none waits for another. The order of the
-    terms depends on the threads, unless it is asked to be that `first_seen`.
+    Each thread has a counter of its own, so none waits for another. The terms may come
+    in any order, unless it is asked to be that `first_seen`.
     """
     counters: dict[int, TermCounter] = defaultdict(
         lambda: TermCounter(given, is_fixed, labels, keep is Rows)
@@ -244,31 +244,51 @@ class _Growth(NamedTuple):
 _Sum = tuple[Statistics, dict[int, Ids | None]]
 
 
+# For each thread, the translations that lead in turn from its ids to those of a sum.
+_Merged = tuple[Statistics, dict[int, list[Ids]]]
+
+
 def _add_in_threads(counters: dict[int, TermCounter]) -> _Sum:
     """Sort each counter's terms, as a fit must anyway, and merge them in pairs."""
+    n_threads = len(counters)
+    by_class: dict[int, ClassCounts] = {}
 
-    def sort(thread: int) -> _Sum:
+    def sort(thread: int) -> _Merged:
         counted = counters.pop(thread).statistics(is_last_use=True)
+        if counted.by_class is not None:
+            by_class[thread] = counted.by_class
         n_terms = len(counted.terms)
         order = counted.terms.sort(np.arange(n_terms, dtype=np.int32))
-        places = columns_of(order, n_terms)
-        return counted.take(order, places), {thread: places}
+        in_order = replace(counted, by_class=None).take(order)
+        return in_order, {thread: [columns_of(order, n_terms)]}
 
-    def merge(pair: list[_Sum]) -> _Sum:
+    def merge(pair: list[_Merged]) -> _Merged:
         if len(pair) == 1:
             return pair[0]
         total, *new_ids = pair[0][0].plus(pair[1][0])
         return total, {
-            thread: new.take(cast(Ids, ids))
-            for (_, term_ids), new in zip(pair, new_ids, strict=True)
-            for thread, ids in term_ids.items()
+            thread: [*steps, new]
+            for (_, translations), new in zip(pair, new_ids, strict=True)
+            for thread, steps in translations.items()
         }
 
-    sums = list(map_in_threads(sort, list(counters), len(counters)))
+    sums = list(map_in_threads(sort, list(counters), n_threads))
     while len(sums) > 1:
         pairs = [sums[i : i + 2] for i in range(0, len(sums), 2)]
         sums = list(map_in_threads(merge, pairs, len(pairs)))
-    return sums[0]
+    total, translations = sums.pop()
+
+    def translate(thread: int) -> tuple[int, Ids | None]:
+        ids = reduce(lambda ids, step: step.take(ids), translations.pop(thread))
+        if thread in by_class:
+            by_class[thread] = by_class[thread].renumbered(ids)
+        return thread, ids
+
+    term_ids = dict(map_in_threads(translate, list(translations), n_threads))
+    if by_class:
+        classes = ClassCounts.sum(list(by_class.values()), len(total.terms), n_threads)
+        total = replace(total, by_class=classes)
+    return total, term_ids
 
 
 def _add_in_turn(

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from .._kernels.row_sums import sum_rows
 from .._records import Record
+from .._resources import map_in_threads
 from .._typing import Array, Counts, Ids, Offsets
 from .._validation import InvalidInputError
 from .positions import offsets_of
@@ -137,7 +138,7 @@ class ClassCounts(Record, kind="class_counts"):
         return cls(labels.names, np.diff(groups), *sums, labels.is_continuous)
 
     @classmethod
-    def sum(cls, parts: Sequence[Self], n_terms: int) -> Self:
+    def sum(cls, parts: Sequence[Self], n_terms: int, n_threads: int = 1) -> Self:
         if len(parts) == 1:
             return parts[0]
         names, classes = np.unique(
@@ -151,7 +152,7 @@ class ClassCounts(Record, kind="class_counts"):
         return cls(
             tuple(names.tolist()),
             sizes,
-            *sum_rows(rows, members, groups, n_terms),
+            *_sum_in_threads(rows, members, groups, n_terms, n_threads),
             any(part.is_continuous for part in parts),
         )
 
@@ -165,6 +166,27 @@ class ClassCounts(Record, kind="class_counts"):
         return replace(
             self, terms=terms[is_kept], counts=self.counts[is_kept], offsets=offsets
         )
+
+
+def _sum_in_threads(
+    rows: list[tuple[Ids, Array, Offsets]],
+    members: Array,
+    groups: Offsets,
+    n_terms: int,
+    n_threads: int,
+) -> tuple[Ids, Array, Offsets]:
+    """Do as `sum_rows` does, with a range of the groups on each thread."""
+    n_groups = len(groups) - 1
+    if min(n_threads, n_groups) < 2:
+        return sum_rows(rows, members, groups, n_terms)
+    bounds = np.linspace(0, n_groups, min(n_threads, n_groups) + 1, dtype=int)
+    ranges = [groups[first : last + 1] for first, last in pairwise(bounds)]
+    sums = map_in_threads(
+        lambda r: sum_rows(rows, members, r, n_terms), ranges, n_threads
+    )
+    terms, counts, offsets = zip(*sums, strict=True)
+    sizes = np.concatenate(list(map(np.diff, offsets)))
+    return np.concatenate(terms), np.concatenate(counts), offsets_of(sizes)
 
 
 class ClassCounter:
