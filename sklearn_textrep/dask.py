@@ -43,7 +43,8 @@ def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
     ----------
     estimator : estimator
         A `TextVectorizer`, `OneHot`, `BagOfWords`, `NGramVectorizer`, `SmoothedTfidf`,
-        `BM25` or `SequenceIndexer`. It is not changed. Its word lists are read here.
+        `HashedVectorizer`, `BM25` or `SequenceIndexer`. It is not changed. Its word
+        lists are read here.
     collection : dask.bag.Bag or dask.dataframe.Series
         The documents. They never leave the workers.
     y : dask.bag.Bag or dask.dataframe.Series, default=None

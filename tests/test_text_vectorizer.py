@@ -245,3 +245,11 @@ def test_jiebas_spaces_are_no_words_and_a_traditional_vocabulary_warns():
     assert "not good" in TextVectorizer(tokenizer="jieba").build_analyzer()("not good")
     with pytest.warns(UserWarning, match="服務.*never match"):
         TextVectorizer(vocabulary=["服務"]).fit(REVIEWS)
+
+
+@pytest.mark.parametrize("method", ["fit", "fit_transform"])
+def test_too_few_labels_are_refused_before_the_text_ends(method):
+    documents = iter(REVIEWS * 20_000)
+    with pytest.raises(ValueError, match="X has more documents"):
+        getattr(TextVectorizer(), method)(documents, LABELS)
+    assert next(documents)

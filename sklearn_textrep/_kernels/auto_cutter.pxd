@@ -9,7 +9,7 @@ from .trie cimport Trie
 
 
 cdef enum:
-    N_ANCHORS = 1024
+    N_ANCHORS = 1024  # Below the Han characters: find_phrases needs them in one slot.
 
 cdef struct Match:
     Span span

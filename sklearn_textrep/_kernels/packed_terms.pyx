@@ -77,7 +77,7 @@ def take(const uint8_t[::1] text, const int64_t[::1] offsets, const int32_t[::1]
     new_offsets = np.zeros(n + 1, np.int64)
     cdef int64_t[::1] ends = new_offsets
     with nogil:
-        out.reserve(text.shape[0] + SHORT)
+        out.reserve(min(text.shape[0], 64 * n) + SHORT)  # A guess, to spare growth.
         for i in range(n):
             prefetch(terms.offsets + ids[min(i + 2 * AHEAD, n - 1)])
             prefetch(terms.text + offsets[ids[min(i + AHEAD, n - 1)]])

@@ -182,6 +182,7 @@ cdef class Segmenter:
         cdef Py_ssize_t at
         if end - start == 1 or not self.hmm:
             return add_cut(text, start, end)
+        # Go on from the pair's node. Neither node 0 nor a free slot has an entry.
         cdef uint32_t node = text.pairs.data[start]
         for at in range(start + 2, end):
             node = next_node(self.words, node, chars[at])

@@ -33,7 +33,7 @@ def index_dtype(*sizes: int) -> type[np.int32 | np.int64]:
 def rows_of(
     corpus: CountedCorpus, model: TermModel, column_of: Ids, n_threads: int
 ) -> RowStack:
-    """Move a fit's batches to their columns. `corpus` is used up to save memory."""
+    """Move a fit's batches to their columns. `corpus` is used up."""
     columns = corpus.by_thread(column_of)
 
     def moved(block: tuple[int, Rows | TokenStream]) -> Rows:

@@ -106,7 +106,10 @@ class SearchIndex(Estimator[Collection]):
     def fit(
         self, X: Documents, y: object = None, *, ids: Iterable[Hashable] | None = None
     ) -> Self:
-        """Index the documents `X`. Without `ids`, they are numbered from 0."""
+        """Index the documents `X`. Without `ids`, they are numbered from 0.
+
+        ``fit([], ids=[])`` makes an empty index.
+        """
         if y is not None and ids is None:
             warn("y is not used. To give the documents ids, pass them as ids=.")
         self._model = self._collect(X, ids, may_be_empty=ids is not None)
@@ -238,7 +241,7 @@ class SearchIndex(Estimator[Collection]):
         ):
             warn(
                 "unknown_terms='count' has no effect. It needs the cosines of one of "
-                "our sparse vectorizers, such as SmoothedTfidf()."
+                "our vectorizers that has a vocabulary, such as SmoothedTfidf()."
             )
         reader = _take_reader(vectorizers)
         documents = _read(X, reader)

@@ -40,6 +40,9 @@ class Statistics(Record, kind="statistics"):
         if len(ids) == len(self.terms) and (ids[1:] > ids[:-1]).all():
             return self
         places = ids.astype(np.intp)  # Each take would convert them again.
+        document_frequency = self.document_frequency.take(places)
+        term_frequency = self.term_frequency.take(places)
+        del places  # The copy of the terms is a fit's peak of memory.
         by_class = self.by_class
         if by_class is not None:
             if column_of is None:
@@ -49,8 +52,8 @@ class Statistics(Record, kind="statistics"):
             self,
             by_class=by_class,
             terms=self.terms.take(ids),
-            document_frequency=self.document_frequency.take(places),
-            term_frequency=self.term_frequency.take(places),
+            document_frequency=document_frequency,
+            term_frequency=term_frequency,
         )
 
     def plus(self, other: Self) -> tuple[Self, Ids, Ids]:
@@ -206,6 +209,8 @@ def count_corpus(
         rows = counter.count(tokens)
         if keep is not Rows:
             counter.count_classes(rows, batch.first_row)
+        elif labels is not None:  # They are counted later, but too few are refused now.
+            labels.check_length(batch.first_row + len(rows.lengths), is_final=False)
         step = _Growth(thread, batch.first_row, len(counter.table))
         return step, tokens if keep is TokenStream else rows
 

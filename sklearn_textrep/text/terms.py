@@ -116,7 +116,8 @@ class Terms(Record, kind="terms"):
     @cached_property
     def mapping(self) -> dict[str, int]:
         # With a key that is no str, CPython keeps the hashes in the table. It then
-        # need not visit the strings as it grows, and fills a third sooner.
+        # need not visit the strings as it grows, and fills a third sooner, for
+        # 8 more bytes a term.
         mapping: dict[Any, int] = {None: 0}
         mapping.update(zip(self.strings(), range(len(self)), strict=True))
         del mapping[None]

@@ -123,7 +123,7 @@ class Selection(Record, kind="selection"):
         """Give the ids of the terms to keep, in the order of their columns."""
         reserved = np.arange(self.n_reserved, dtype=np.int32)
         learned = self._choose_learned(statistics, analyzer, n_threads)
-        return np.concatenate([reserved, learned])
+        return np.concatenate([reserved, learned]) if self.n_reserved else learned
 
     def _choose_learned(
         self, statistics: Statistics, analyzer: Analyzer, n_threads: int
@@ -160,9 +160,9 @@ class Selection(Record, kind="selection"):
         is_kept = (frequency >= low) & (frequency <= high)
         if self.min_count > 1:
             is_kept &= self._are_common_enough(statistics)
-        ids = np.flatnonzero(is_kept)
-        if len(ids):
-            return (ids + self.n_reserved).astype(np.int32)
+        if is_kept.any():
+            ids = np.arange(self.n_reserved, len(statistics.terms), dtype=np.int32)
+            return ids if is_kept.all() else ids.compress(is_kept)
 
         too_rare = f"min_df={self.min_df} drops terms in fewer than {low:g} documents"
         too_common = f"max_df={self.max_df} drops terms in more than {high:g} documents"
