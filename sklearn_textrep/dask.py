@@ -6,6 +6,7 @@ The work runs on the active ``distributed.Client``, or else on Dask's own schedu
 import pickle
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -30,10 +31,13 @@ __all__ = ["fit", "transform"]
 Counting = TypeVar("Counting", bound=Vectorizer)
 
 _MERGED_AT_ONCE = 4
-# What str() makes of a list or an array of strings, of a tuple of them, and of bytes.
+# What str() makes of a list or an array of strings, of a tuple of them, of either with
+# NumPy's strings in it, and of bytes.
 _PRINTED = re.compile(
-    r"""\[['"].*['"]\]|\(['"].*['"],( ['"].*['"])?\)|b'.*'|b".*\"""", re.DOTALL
+    r"""\[['"].*['"]\]|\(['"].*['"],( ['"].*['"])?\)|[\[(]np\.str_\(.*|b'.*'|b".*\"""",
+    re.DOTALL,
 )
+_PRINTED_STARTS = ("[", "(", "b'", 'b"')
 
 
 def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
@@ -178,11 +182,8 @@ def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:
 
 
 def _warn_of_printed_rows(partition: Any) -> None:
-    """Warn of a Series whose lists or bytes Dask has turned into text."""
-    if str(getattr(partition, "dtype", "")) not in ("string", "str"):
-        return
-    suspects = partition[partition.str.startswith(("[", "(", "b'", 'b"'), na=False)]
-    if not any(map(_PRINTED.fullmatch, suspects)):
+    """Warn of lists or bytes that Dask has turned into text."""
+    if not any(map(_PRINTED.fullmatch, _suspect_rows(partition))):
         return
     message = (
         "Some rows are the printed form of a list or of bytes, such as \"['a', 'b']\", "
@@ -194,6 +195,21 @@ def _warn_of_printed_rows(partition: Any) -> None:
         sys.modules["distributed"].warn(message)
     else:
         warn(message)
+
+
+def _suspect_rows(partition: Any) -> Iterable[str]:
+    """Give the rows that start as a printed list or printed bytes would."""
+    if isinstance(partition, list):  # A Bag's, which may come from a frame.
+        texts = (row for row in partition if isinstance(row, str))
+        return (text for text in texts if text.startswith(_PRINTED_STARTS))
+    if hasattr(partition, "iloc") and partition.shape[1:] == (1,):
+        partition = partition.iloc[:, 0]
+    dtype = str(getattr(partition, "dtype", ""))
+    if dtype == "category":
+        return _suspect_rows(partition.cat.categories.tolist())
+    if dtype not in ("string", "str"):
+        return ()
+    return list(partition[partition.str.startswith(_PRINTED_STARTS, na=False)])
 
 
 def _is_on_a_worker() -> bool:

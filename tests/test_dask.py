@@ -167,6 +167,30 @@ def test_rows_that_dask_printed_give_a_warning(row):
             on_dask.fit(TextVectorizer(), series_of("差"), series_of(row))
 
 
+@pytest.mark.parametrize(
+    "reshape",
+    [
+        lambda s: s,
+        lambda s: s.to_frame(),
+        lambda s: s.astype("category"),
+        lambda s: s.to_bag(),
+    ],
+    ids=["series", "frame", "category", "bag"],
+)
+@pytest.mark.parametrize(
+    "row", [["云吞面馆", "好"], list(np.array(["云吞面馆", "好"]))]
+)
+def test_printed_rows_are_found_in_every_collection(row, reshape):
+    import dask
+
+    texts = dataframe.from_pandas(pd.Series(["好", row]), npartitions=1)
+    assert texts.compute().tolist() == ["好", str(row)]
+    with dask.config.set(scheduler="sync"):
+        with pytest.warns(UserWarning, match="dataframe.convert-string"):
+            on_dask.fit(SmoothedTfidf(), reshape(texts))
+        on_dask.fit(SmoothedTfidf(), reshape(texts[texts == "好"].copy()))
+
+
 def test_a_workers_warning_reaches_the_client(client):
     with pytest.warns(UserWarning, match="dataframe.convert-string"):
         on_dask.fit(SmoothedTfidf(), series_of(["云吞面馆", "好"]))
