@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable, Mapping
 from copy import copy
 from functools import wraps
-from inspect import ismethod
+from inspect import isfunction, ismethod
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
@@ -165,17 +165,29 @@ def keeps_sparse_output(cls: Class) -> Class:
     """Exempt a class's sparse output from the global `transform_output`.
 
     It decorates the class, as it must go around the wrapper that scikit-learn puts on
-    the methods when the class is made. That wrapper refuses sparse output.
+    the methods when the class is made. That wrapper refuses sparse output. A
+    subclass's own methods get such a wrapper too, so they are exempted in turn.
     """
-    for name in vars(cls).keys() & {"transform", "fit_transform"}:
-        setattr(cls, name, _without_global_output(getattr(cls, name)))
+
+    def init_subclass(subclass: Any, /, **kwargs: Any) -> None:
+        super(cls, subclass).__init_subclass__(**kwargs)  # type: ignore[arg-type]
+        _exempt_methods(subclass)
+
+    cast(Any, cls).__init_subclass__ = classmethod(init_subclass)
+    _exempt_methods(cls)
     return cls
+
+
+def _exempt_methods(cls: type) -> None:
+    for name in vars(cls).keys() & {"transform", "fit_transform"}:
+        if isfunction(method := vars(cls)[name]):
+            setattr(cls, name, _without_global_output(method))
 
 
 def _without_global_output(method: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(method)
     def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
-        if not self.sparse_output or get_config()["transform_output"] == "default":
+        if get_config()["transform_output"] == "default" or not self.sparse_output:
             return method(self, *args, **kwargs)
         with config_context(transform_output="default"):
             return method(self, *args, **kwargs)

@@ -17,6 +17,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction import text as sklearn_text
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import FeatureUnion, make_pipeline
@@ -208,6 +209,27 @@ def test_the_global_output_leaves_sparse_output_sparse(transformer, library):
     assert type(frame).__module__.startswith(library)
     for result in (*results, frame):
         assert_close(result, expected)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("SmoothedTfidf", "TfidfVectorizer"), ("HashedVectorizer", "HashingVectorizer")],
+)
+def test_the_global_output_leaves_a_subclasss_output_sparse(ours, theirs):
+    def doubled(base):
+        class Doubled(base):
+            def transform(self, X):
+                return 2 * super().transform(X)
+
+        return Doubled
+
+    ours = doubled(getattr(sklearn_textrep, ours))(tokenizer="sklearn").fit(REVIEWS)
+    theirs = doubled(getattr(sklearn_text, theirs))().fit(REVIEWS)
+    expected = theirs.transform(REVIEWS)
+    with sklearn.config_context(transform_output="pandas"):
+        assert abs(ours.transform(REVIEWS) - expected).max() < 1e-12
+        with pytest.raises(ValueError, match="sparse_output=False"):
+            ours.set_output(transform="pandas").transform(REVIEWS)
 
 
 def test_in_meta_estimators(transformer):
