@@ -5,10 +5,13 @@ import math
 import pickle
 import random
 import re
+import string
+import threading
 import warnings
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
@@ -326,6 +329,58 @@ def test_text_that_does_not_match_gets_a_warning(path, word, text, message, reme
 def test_settings_that_lose_the_files_words_get_a_warning(path, word, parameters):
     with pytest.warns(UserWarning, match=rf"no text gives .* \['{word}'\]"):
         load(path, SMALL.replace("tea", word), **parameters)
+
+
+def test_markers_in_the_text_get_a_warning(path):
+    model = load(path)
+    with pytest.warns(UserWarning, match="leave them out"):
+        model.score(["<s> 想 吃 面 </s>"])
+    with pytest.warns(UserWarning, match="leave them out"):
+        model.predict_next("<s> 想 吃")
+    with warnings.catch_warnings(action="error"):
+        assert model.probability("想", ["<s>"]) > 0
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\n", "\r\n", "\u3000"])
+@pytest.mark.parametrize(
+    ("careless", "remedy"),
+    [
+        (
+            {"tokenizer": "jieba"},
+            {"stop_words": [*string.whitespace, "\r\n", "\u3000"]},
+        ),
+        ({"analyzer": "char"}, {"analyzer": "char_nospace"}),
+    ],
+)
+def test_white_space_that_is_scored_gets_a_warning(path, careless, remedy, space):
+    content, text = SMALL.replace("tea", "茶"), f"想吃{space}面"
+    with pytest.warns(UserWarning, match="White space"):
+        load(path, content, **careless).score([text])
+    with warnings.catch_warnings(action="error"):
+        load(path, content, **careless).score(["想吃"])
+        scores = load(path, content, **careless | remedy).score_samples([text])
+    assert scores / LN_10 == pytest.approx([BY_HAND["想 吃 面"]])
+
+
+def test_a_parameter_that_could_never_count_is_refused(path):
+    model = load(path)
+    with pytest.raises(ValueError, match=r"^lowercase .* Give it to from_arpa"):
+        model.set_params(n_jobs=2, lowercase=True)
+    with pytest.raises(ValueError, match=r"^order .* The file decides"):
+        clone(model).set_params(order=2)
+    assert (model.n_jobs, model.lowercase, model.order) == (None, False, 3)
+    assert_is_small(model.set_params(**model.get_params() | {"n_jobs": 2}))
+
+
+def test_a_clone_shares_a_tokenizer_that_cannot_be_copied(path):
+    class Cutter:
+        def __init__(self):
+            self.lock = threading.Lock()
+
+        def cut(self, text):
+            return text.split()
+
+    assert_is_small(clone(load(path, tokenizer=Cutter().cut)))
 
 
 def test_a_file_without_unk_warns_at_an_unknown_word(path):

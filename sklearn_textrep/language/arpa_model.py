@@ -4,7 +4,7 @@ The file does not say how its text was cut and folded, and text that is prepared
 another way still gets a score. So this model looks out for the signs of that.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -25,6 +25,7 @@ from .smoothing import ALMOST_ZERO
 _WORDS_TO_TRY, _DOCUMENTS_TO_TRY = 5000, 100
 # A few words are cut otherwise when they stand alone.
 _TOLERATED_LOSS = 0.02
+_SPACES = (" ", "\t", "\n", "\r\n", "\u3000")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +48,13 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
     def history_of(self, context: Any) -> list[int]:
         ids = super().history_of(context)
         if isinstance(context, str):
-            self._check_case([context])
+            self._check_text([context])
             self._check_most_known(ids.count(UNKNOWN), len(ids))
         return ids
 
     def checking(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
-            self._check_case(batch.documents[:_DOCUMENTS_TO_TRY])
+            self._check_text(batch.documents[:_DOCUMENTS_TO_TRY])
             yield batch
 
     def check_unknown(self, n_unknown: int, n_tokens: int) -> None:
@@ -72,12 +73,28 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
                 "own was cut, or give from_arpa the tokenizer or analyzer that does."
             )
 
-    def _check_case(self, documents: Iterable[Any]) -> None:
-        if self._only_case is None:
-            return
+    def _check_text(self, documents: Sequence[Any]) -> None:
         text = " ".join(
             d if isinstance(d, str) else " ".join(map(str, d)) for d in documents
         )
+        self._check_case(text)
+        if "<s>" in text or "</s>" in text:
+            warn(
+                "The text has <s> or </s>, which are not read as markers. The model "
+                "adds both itself, so leave them out."
+            )
+        texts = [d for d in documents if isinstance(d, str)]
+        if any(space in t for space in self._unknown_spaces for t in texts):
+            warn(
+                "White space in the text is scored as an unknown word, as these "
+                "settings keep it. Remove it, or give from_arpa "
+                "stop_words=[*string.whitespace, '\\r\\n', '\\u3000'] for jieba, or "
+                "analyzer='char_nospace' for characters."
+            )
+
+    def _check_case(self, text: str) -> None:
+        if self._only_case is None:
+            return
         text = text.replace("<unk>", "").replace("<UNK>", "")
         if self._only_case == "lower" and text != text.lower():
             warn(
@@ -92,15 +109,13 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
 
     def _check_settings(self) -> None:
         """Warn if text cannot give the likeliest words under the analyzer."""
-        analyzer = self.analyzer.for_text
-        # Users' callables are left alone: they may not expect a word as a document.
-        if analyzer.takes_any_type or isinstance(analyzer.cutter, CallableCutter):
+        if not self._can_be_tried:
             return
         nodes = np.flatnonzero((self.context == 0) & (self.word >= FIRST_WORD))
         nodes = nodes[np.argsort(-self.log_probability[nodes], kind="stable")]
         nodes = nodes[:_WORDS_TO_TRY]
         words = self.terms.take(self.word[nodes] - FIRST_WORD).strings()
-        cuts = Stream.of(analyzer, words).term_lists()
+        cuts = Stream.of(self.analyzer.for_text, words).term_lists()
         is_lost = np.array([cut != [w] for cut, w in zip(cuts, words, strict=True)])
         shares = np.exp(self.log_probability[nodes])
         if shares[is_lost].sum() > _TOLERATED_LOSS * shares.sum():
@@ -110,6 +125,27 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
                 "Give from_arpa the analyzer, tokenizer and lowercase with which the "
                 "model's own text was prepared."
             )
+
+    @property
+    def _can_be_tried(self) -> bool:
+        """Users' callables are left alone: they may not expect a word as a document."""
+        analyzer = self.analyzer
+        return not (
+            analyzer.takes_any_type or isinstance(analyzer.cutter, CallableCutter)
+        )
+
+    @cached_property
+    def _unknown_spaces(self) -> list[str]:
+        """The white space that is a token under the analyzer, and not in the file."""
+        if not self._can_be_tried:
+            return []
+        texts = [f"a{space}b" for space in _SPACES]
+        cuts = Stream.of(self.analyzer.for_text, texts).term_lists()
+        return [
+            space
+            for space, cut in zip(_SPACES, cuts, strict=True)
+            if any(t.isspace() and t not in self.vocabulary for t in cut)
+        ]
 
     @cached_property
     def _only_case(self) -> str | None:

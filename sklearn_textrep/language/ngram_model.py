@@ -1,6 +1,7 @@
 """The n-gram language model."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -29,6 +30,8 @@ from .arpa_model import ArpaModel
 from .arpa_reader import MAX_ORDER, read_arpa
 from .backoff import BackoffModel
 from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
+
+_SET_BY_THE_FILE = ("order", "smoothing", "alpha")
 
 
 class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
@@ -294,7 +297,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
             say how its text was prepared. By default text is taken as KenLM takes it,
             with ``tokenizer="whitespace"`` and ``lowercase=False``.
         """
-        for name in ("order", "smoothing", "alpha"):
+        for name in _SET_BY_THE_FILE:
             if name in parameters:
                 raise TypeError(f"from_arpa takes no {name}: the file decides that.")
         self = cls(**{"lowercase": False, **parameters})
@@ -318,11 +321,31 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         """An id for each word that can come next, ``"<unk>"`` and ``"</s>"`` too."""
         return self._fitted.vocabulary
 
-    def __sklearn_clone__(self) -> Self:
-        twin = super().__sklearn_clone__()
-        # Or cross-validation would train a new model in place of the file's.
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. After `from_arpa`, only `n_jobs` and `verbose` can change."""
         if isinstance(self._model, ArpaModel):
-            twin._model = self._model
+            # The others count from the next fit, and this model has none.
+            now = self.get_params()  # type: ignore[no-untyped-call]
+            for name in sorted(params.keys() & now.keys() - {"n_jobs", "verbose"}):
+                old, new = now[name], params[name]
+                if new is old or (np.isscalar(new) and np.isscalar(old) and new == old):
+                    continue
+                is_fixed = name in _SET_BY_THE_FILE
+                fix = "The file decides it" if is_fixed else "Give it to from_arpa"
+                raise ValueError(
+                    f"{name} cannot be changed in a model from an ARPA file. {fix}."
+                )
+        super().set_params(**params)  # type: ignore[no-untyped-call]
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        if not isinstance(self._model, ArpaModel):
+            return super().__sklearn_clone__()
+        unfitted = copy(self)
+        unfitted._model = None
+        twin = unfitted.__sklearn_clone__()
+        # Or cross-validation would train a new model in place of the file's.
+        twin._model = self._model
         return twin
 
     def _fit(self, X: Documents, kept: list[TokenStream] | None = None) -> BackoffModel:
