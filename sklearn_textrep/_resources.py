@@ -36,6 +36,21 @@ def map_in_threads(
     return map(function, items) if n_threads == 1 else _map(function, items, n_threads)
 
 
+def map_in_chunks(
+    function: Callable[[Item], Result], items: list[Item], n_threads: int
+) -> Iterator[Result]:
+    """Do the same for items too quick to hand over one by one. `items` is used up."""
+    size = 1 if n_threads == 1 else min(len(items) // (4 * n_threads) + 1, 16)
+
+    def chunks() -> Iterator[list[Item]]:
+        items.reverse()
+        while items:
+            yield [items.pop() for _ in range(min(size, len(items)))]
+
+    results = map_in_threads(lambda chunk: [*map(function, chunk)], chunks(), n_threads)
+    return chain.from_iterable(results)
+
+
 def _map(
     function: Callable[[Item], Result], items: Iterable[Item], n_threads: int
 ) -> Iterator[Result]:

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn import get_config
 
 from .._base import output_container
-from .._resources import check_memory, map_in_threads
+from .._resources import check_memory, map_in_chunks
 from .._typing import Array, Ids, Matrix
 from .._validation import InvalidInputError
 from ..text.counting import CountedCorpus
@@ -44,12 +44,10 @@ def rows_of(
         old, new = cast(Rows, block[1]), moved(block)
         old.columns[:], old.counts[:] = new.columns, new.counts
 
-    corpus.blocks.reverse()
-    blocks = (corpus.blocks.pop() for _ in range(len(corpus.blocks)))
     if model.is_complete and corpus.stack is not None:  # No entry is dropped.
-        list(map_in_threads(move_in_place, blocks, n_threads))
+        list(map_in_chunks(move_in_place, corpus.blocks, n_threads))
         return corpus.stack
-    moved_blocks = map_in_threads(moved, blocks, n_threads)
+    moved_blocks = map_in_chunks(moved, corpus.blocks, n_threads)
     return RowStack.of(moved_blocks, index_dtype(model.n_columns))
 
 
@@ -74,7 +72,7 @@ def to_matrix(
         data[start:end] = weighting.weigh(rows.widened())
         indptr[row_starts[number] : row_starts[number + 1] + 1] = rows.offsets + start
 
-    list(map_in_threads(place, list(unplaced), n_threads))
+    list(map_in_chunks(place, list(unplaced), n_threads))
     return csr(data, stack.columns, indptr, n_columns)
 
 
@@ -113,7 +111,7 @@ def to_dense(matrix: Matrix, fill: int = 0) -> Array:
     check_memory(
         matrix.shape,
         matrix.dtype,
-        "Keep sparse_output=True, lower max_features, or pass fewer documents.",
+        "Keep sparse_output=True, or ask for fewer columns or documents.",
     )
     if not fill:
         return np.asarray(matrix.toarray())

@@ -63,16 +63,18 @@ class Statistics(Record, kind="statistics"):
         """
         terms, ids, other_ids = self.terms.union(other.terms)
 
-        def add(values: Counts, other_values: Counts) -> Counts:
+        def add(field: str) -> Counts:
             total = np.zeros(len(terms), np.int64)
-            total[ids] = values
-            np.add.at(total, other_ids, other_values)
+            total[ids] = getattr(self, field)
+            np.add.at(total, other_ids, getattr(other, field))
             return total
 
+        fields = ["document_frequency", "term_frequency"]
+        document_frequency, term_frequency = map_in_threads(add, fields, len(fields))
         total = type(self)(
             terms,
-            add(self.document_frequency, other.document_frequency),
-            add(self.term_frequency, other.term_frequency),
+            document_frequency,
+            term_frequency,
             self.n_documents + other.n_documents,
             self.total_length + other.total_length,
             max(self.longest_document, other.longest_document),
