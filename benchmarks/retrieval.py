@@ -4,6 +4,7 @@ import logging
 import math
 import random
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import bm25s
@@ -103,16 +104,21 @@ def compare_scoring(arguments):
         ]
         for name in ("en_wikitext2_valid", "en_wikitext2_test")
     )
+    quietly = kenlm.Config()
+    quietly.show_progress, quietly.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     for order in (3, 5):
         model = NGramLanguageModel(order, tokenizer="whitespace", lowercase=False)
         with tempfile.TemporaryDirectory() as folder:
-            model.fit(train).to_arpa(Path(folder, "model.arpa"))
-            settings = kenlm.Config()
-            settings.show_progress, settings.arpa_complain = (
-                False,
-                kenlm.ARPALoadComplain.NONE,
+            path = str(Path(folder, "model.arpa"))
+            model.fit(train).to_arpa(path)
+            readers = {
+                "ours": partial(NGramLanguageModel.from_arpa, path),
+                "kenlm": partial(kenlm.Model, path, quietly),
+            }
+            print_race(
+                f"Read an ARPA file, order {order}", race(readers, arguments.rounds)
             )
-            peer = kenlm.Model(f"{folder}/model.arpa", settings)
+            peer = readers["kenlm"]()
         runs = {
             "ours": lambda model=model: model.score_samples(test) / math.log(10),
             "kenlm": lambda peer=peer: [peer.score(text) for text in test],
