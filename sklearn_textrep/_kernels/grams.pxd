@@ -39,6 +39,8 @@ cdef class GramWriter:
     cdef Buffer[int32_t] ids
     # The document, for error messages.
     cdef Py_ssize_t row
+    # `write_unspaced` sees every character, so it can spare the search for subwords.
+    cdef Py_ssize_t row_without_spaced_words
     cdef Py_ssize_t work_done
     cdef WordCache cache
     # Working space: parts of the text, their ids, and where characters start.

@@ -47,7 +47,7 @@ cdef class GramWriter:
 
     def __cinit__(self, TermTable table not None, bint grow, WordCache cache):
         self.table, self.grow, self.tokens = table, grow, Tokens()
-        self.cache = cache
+        self.cache, self.row_without_spaced_words = cache, -1
         if cache is not None and cache.ids.size > MOST_CACHED:
             cache.words, cache.offsets.size, cache.ids.size = TermTable(), 1, 0
 
@@ -113,7 +113,7 @@ cdef class GramWriter:
         cdef const uint8_t* text = self.tokens.text.data
         cdef Py_ssize_t i, at, size, n
         cdef Py_ssize_t* places
-        cdef uint32_t flags
+        cdef uint32_t flags, spaced_flags = 0
         cdef Span part
         if is_ascii(text, self.tokens.text.size):
             return 0
@@ -132,10 +132,14 @@ cdef class GramWriter:
                 if flags & UNSPACED:
                     if not (flags & MARK and n):
                         places[n], n = at, n + 1
-                elif n:
-                    places[n], self.places.size, n = at, n + 1, 0
-                    self.spell(grams, text, grams.shortest, False)
+                else:
+                    spaced_flags |= flags
+                    if n:
+                        places[n], self.places.size, n = at, n + 1, 0
+                        self.spell(grams, text, grams.shortest, False)
                 at += size
+        if not spaced_flags & WORD:
+            self.row_without_spaced_words = self.row
         return self.leave_gap()
 
     cdef int write_subwords(self, const Grams* grams) except -1 nogil:
@@ -144,6 +148,8 @@ cdef class GramWriter:
         cdef const Span* words = self.tokens.spans.data
         cdef int64_t n_terms = 0
         if grams.family == SPACED_SUBWORDS:
+            if self.row == self.row_without_spaced_words:
+                return 0
             self.find_spaced_words()
             words, n = self.parts.data, self.parts.size
         for i in range(n):

@@ -12,7 +12,7 @@ import numpy as np
 
 
 cdef enum:
-    AHEAD = 16  # How many terms ahead to prefetch.
+    AHEAD = 40  # How many terms ahead to prefetch.
     SHORT = 32
     KEY_BYTES = 7
     NEXT_KEY_BYTES = 3

@@ -7,7 +7,7 @@ A count too large for those bits takes several keys, which are added up like rep
 from libc.stdint cimport int32_t, int64_t, uint32_t, uintptr_t
 from libc.string cimport memset
 
-from .support cimport Buffer, address_of, check_offsets, poll, prefetch
+from .support cimport FAR_AHEAD, Buffer, address_of, check_offsets, poll, prefetch
 
 import numpy as np
 
@@ -86,7 +86,7 @@ cdef void find_columns(
 ) noexcept nogil:
     cdef Py_ssize_t i, last = ids.shape[0] - 1
     for i in range(ids.shape[0]):
-        prefetch(&column_of[0] + ids[min(i + 48, last)])
+        prefetch(&column_of[0] + ids[min(i + FAR_AHEAD, last)])
         out[i] = column_of[ids[i]] if <uint32_t>ids[i] < column_of.shape[0] else -1
 
 

@@ -4,7 +4,7 @@ from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from .memory cimport owning
-from .support cimport Buffer, check_offsets, filled, poll, prefetch
+from .support cimport FAR_AHEAD, Buffer, check_offsets, filled, poll, prefetch
 
 import numpy as np
 
@@ -38,7 +38,8 @@ def sum_rows(
     cdef Buffer[uint32_t] sums, counts
     cdef Buffer[int32_t] columns
     cdef Buffer[int64_t] ends
-    cdef Py_ssize_t group, i, work_done = 0
+    cdef Py_ssize_t group, i, n_new, work_done = 0
+    cdef Row row
     with nogil:
         sums.resize_zeroed(n_columns)
         ends.push(0)
@@ -46,8 +47,13 @@ def sum_rows(
             for i in range(groups[group], groups[group + 1]):
                 if not 0 <= members[i] < rows.size:
                     refuse()
-                add_row(rows.data[members[i]], sums, columns)
-                poll(&work_done, rows.data[members[i]].size)
+                row = rows.data[members[i]]
+                columns.reserve(columns.size + row.size)
+                n_new = add_row(row, sums.data, n_columns, columns.data + columns.size)
+                if n_new < 0:
+                    refuse()
+                columns.size += n_new
+                poll(&work_done, row.size)
             counts.resize(columns.size)
             for i in range(ends.data[group], columns.size):
                 counts.data[i] = sums.data[columns.data[i]]
@@ -86,7 +92,7 @@ def entropies(
             for i in range(N_SMALL):
                 small[i] = above_absent(i * scales[row], share)
             for i in range(offsets[row], offsets[row + 1]):
-                prefetch(sums.data + columns[min(i + 32, last)])
+                prefetch(sums.data + columns[min(i + FAR_AHEAD, last)])
                 if not 0 <= columns[i] < n_columns:
                     refuse()
                 if counts[i] < N_SMALL:
@@ -122,26 +128,27 @@ cdef int add_rows(
     return 0
 
 
-cdef inline int add_row(
-    Row row, Buffer[uint32_t]& sums, Buffer[int32_t]& columns
-) except -1 nogil:
-    """Add a row to `sums`, and append the columns that it is the first to have."""
-    cdef Py_ssize_t i, n = columns.size
+cdef Py_ssize_t add_row(
+    Row row, uint32_t* totals, size_t n_columns, int32_t* found
+) noexcept nogil:
+    """Add a row to `totals`, and note the columns that it is the first to have.
+
+    Gives how many those are, or -1 if a column is outside `totals`.
+    """
+    cdef Py_ssize_t i, n_found = 0
     cdef int32_t column
-    columns.reserve(n + row.size)
-    cdef uint32_t* totals = sums.data
-    cdef int32_t* found = columns.data
+    cdef uint32_t total
     for i in range(row.size):
         prefetch(totals + row.columns[i])
     for i in range(row.size):
         column = row.columns[i]
-        if not 0 <= column < sums.size:
-            refuse()
-        found[n] = column
-        n += totals[column] == 0
-        totals[column] += 1 if row.counts == NULL else row.counts[i]
-    columns.size = n
-    return 0
+        if <size_t>column >= n_columns:
+            return -1
+        total = totals[column]
+        totals[column] = total + (1 if row.counts == NULL else row.counts[i])
+        found[n_found] = column
+        n_found += total == 0
+    return n_found
 
 
 cdef int refuse() except -1 with gil:

@@ -4,7 +4,7 @@ from cython cimport floating
 from libc.math cimport fabs, log, sqrt
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from .support cimport check_offsets, prefetch
+from .support cimport FAR_AHEAD, check_offsets, prefetch
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def scale_columns(
             if not 0 <= columns[i] < factors.shape[0]:
                 damaged = True
                 break
-            prefetch(&factors[0] + columns[min(i + 32, last)])
+            prefetch(&factors[0] + columns[min(i + FAR_AHEAD, last)])
             values[i] *= factors[columns[i]]
     if damaged:
         raise ValueError("The data is damaged: its weights do not match its columns.")
@@ -49,7 +49,7 @@ def scale_counts(
             if not 0 <= columns[i] < factors.shape[0]:
                 damaged = True
                 break
-            prefetch(&factors[0] + columns[min(i + 32, last)])
+            prefetch(&factors[0] + columns[min(i + FAR_AHEAD, last)])
             count = counts[i]
             tf = SUBLINEAR[count] if count < N_SMALL else 1 + log(count)
             values[i] = tf * factors[columns[i]]

@@ -1,8 +1,13 @@
 """Removing stop words, also those that are several tokens, such as "doesn't"."""
 
 cimport cython
+from libc.stdint cimport uint8_t
 
 from .support cimport Span
+
+
+cdef inline bint is_space(const uint8_t* text, Span token) noexcept nogil:
+    return (token.end - token.start == 1) & (text[token.start] == ord(" "))
 
 
 @cython.final
@@ -21,17 +26,19 @@ cdef class StopList:
     cdef int drop_from(self, Tokens tokens) except -1 nogil:
         cdef Py_ssize_t i = 0, width, n_kept = 0, n = tokens.spans.size
         cdef Span* spans = tokens.spans.data
+        cdef const uint8_t* text = tokens.text.data
         cdef Stop stop
         if self.is_one_space:  # As some analyzers always have it, it needs no table.
-            for i in range(n):
+            # Most cutters give no space at all, and then nothing has to move.
+            while n_kept < n and not is_space(text, spans[n_kept]):
+                n_kept += 1
+            for i in range(n_kept, n):
                 spans[n_kept] = spans[i]
-                n_kept += (spans[i].end - spans[i].start != 1) | (
-                    tokens.text.data[spans[i].start] != ord(" ")
-                )
+                n_kept += not is_space(text, spans[i])
             tokens.spans.size = n_kept
             return 0
         tokens.stop_ids.resize(n)
-        self.table.look_up(tokens.text.data, spans, n, 1, False, tokens.stop_ids.data)
+        self.table.look_up(text, spans, n, 1, False, tokens.stop_ids.data)
         while i < n:
             stop = self.stops.data[tokens.stop_ids.data[i] + 1]
             width = self.longest_at(tokens, i, stop.reach) if stop.reach else 1

@@ -21,6 +21,11 @@ cdef extern from "support.h" namespace "textrep" nogil:
         void swap(Buffer[T]& other) noexcept
 
 
+cdef enum:
+    # How far a tight loop prefetches. Its steps are quick, and memory takes 100 ns.
+    FAR_AHEAD = 160
+
+
 cdef struct Span:
     Py_ssize_t start
     Py_ssize_t end

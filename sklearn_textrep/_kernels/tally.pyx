@@ -3,7 +3,15 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
-from .support cimport Buffer, address_of, check_offsets, filled, poll, prefetch
+from .support cimport (
+    FAR_AHEAD,
+    Buffer,
+    address_of,
+    check_offsets,
+    filled,
+    poll,
+    prefetch,
+)
 
 import numpy as np
 
@@ -51,7 +59,7 @@ cdef class Tally:
                 # Each id is written as the next entry, and kept if new to the row.
                 # Its count is then how far its total has moved by the row's end.
                 for i in range(offsets[row], offsets[row + 1]):
-                    prefetch(totals + ids[min(i + 24, last)])
+                    prefetch(totals + ids[min(i + FAR_AHEAD, last)])
                     id = ids[i]
                     total = totals + id
                     distinct[n] = id

@@ -23,7 +23,7 @@ cdef enum:
     LENGTH_BITS = 24
     MOST_LENGTH = (1 << LENGTH_BITS) - 1
     # Look-ups in flight at once: enough to hide the latency of main memory.
-    AHEAD = 24
+    AHEAD = 64
     GROUP = 256  # Terms that go through the steps of a look-up together.
 
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15ULL
