@@ -117,6 +117,10 @@ def without_fit():
     used = textrep.BagOfWords(vocabulary=VOCABULARY)
     used.transform(CORPUS)
     yield "unfitted_vocabulary_used", used
+    yield "unfitted_hashed", textrep.HashedVectorizer(n_features=64)
+    words = {"tokenizer": "sklearn", "lowercase": True}
+    textrep.NGramLanguageModel(**words).fit(CORPUS).to_arpa("deleted_model.arpa")
+    yield "arpa", textrep.NGramLanguageModel.from_arpa("deleted_model.arpa", **words)
     yield "unfitted_bert", textrep.BertEncoder("bert")
     yield "unfitted_elmo", elmo()
 
@@ -196,6 +200,7 @@ def in_scikit_learn():
         "tokenizer": cutting_with(textrep.Tokenizer(), TfidfVectorizer),
         "tokenizer_jieba": cutting_with(textrep.Tokenizer("jieba")),
         "build_tokenizer": cutting_with(with_words.build_tokenizer()),
+        "exported": textrep.to_sklearn(textrep.SmoothedTfidf()),
         "build_preprocessor": CountVectorizer(preprocessor=words.build_preprocessor()),
         "build_analyzer_word": CountVectorizer(analyzer=words.build_analyzer()),
         "build_analyzer_char_wb": CountVectorizer(analyzer=characters.build_analyzer()),
