@@ -115,6 +115,13 @@ def test_characters_of_every_unspaced_script(text, characters):
     assert sorted(terms) == sorted(f"char:{gram}" for gram in characters.split())
 
 
+def test_a_text_without_subwords_does_not_hide_those_of_the_next():
+    vectorizer = TextVectorizer(None, (1, 1), (4, 4))
+    rows = vectorizer.fit_transform(["好", "好ok", "ok", "好！"])
+    assert list(vectorizer.get_feature_names_out()) == ["char:好", "sub:<ok>"]
+    assert (dense(rows) > 0).tolist() == [[1, 0], [1, 1], [0, 1], [1, 0]]
+
+
 def test_a_mixed_word_gives_both_families_and_a_stop_word_none():
     vectorizer = TextVectorizer((1, 1), (1, 2), (4, 4), stop_words=["的", "the"])
     assert vectorizer.build_analyzer()("T恤的the ok好") == [

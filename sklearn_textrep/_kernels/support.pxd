@@ -22,7 +22,7 @@ cdef extern from "support.h" namespace "textrep" nogil:
 
 
 cdef enum:
-    # How far a tight loop prefetches. Its steps are quick, and memory takes 100 ns.
+    # How many items ahead a tight loop prefetches, as its steps are so quick.
     FAR_AHEAD = 160
 
 
