@@ -33,7 +33,7 @@ from .text.tokenizer import Tokenizer
 
 _add_old_import_paths(_Analyzer)
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BM25",

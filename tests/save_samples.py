@@ -40,6 +40,8 @@ CORPUS = [
     "收入1,250万元 6.1mmol/L",
     "THE green tea\nleaves",
     "green tea information: good soup, 面条很香, I use C++",
+    "他很著急，餅乾的顔色很噁心，得了奬",
+    "Apple's _important_ note: 上升12.5%，玛丽•居里 Www.example.com",
 ]
 # For one more partial_fit or add.
 LATER = [
@@ -71,17 +73,21 @@ TRAINING = {"n_components": 4, "min_count": 1, "random_state": 0}
 EXTRAS = {
     "wordpiece": ["tokenizers"],
     "bert": ["torch", "transformers"],
+    "sentence": ["sentence_transformers"],
     "elmo": ["h5py"],
 }
 
 
 def write_files():
     sys.path.append(str(Path(__file__).resolve().parents[1] / "benchmarks"))
-    from tiny_models import write_bert, write_elmo
+    from tiny_models import write_bert, write_elmo, write_sentence_model
 
     Path("elmo").mkdir()
     write_elmo(Path("elmo"))
     write_bert(Path())
+    write_sentence_model(Path())
+    Path("deleted_words.txt").write_text("\n".join(USER_WORDS), encoding="utf-8")
+    Path("deleted_stop.txt").write_text("\n".join(STOP_WORDS), encoding="utf-8")
     for name in ("dictionary.txt", "deleted_dictionary.txt"):
         Path(name).write_text(DICTIONARY, encoding="utf-8")
     Path("deleted_vocab.txt").write_text("\n".join(PIECES), encoding="utf-8")
@@ -229,6 +235,65 @@ def between_batches():
     yield "partial_after_fit", textrep.BagOfWords().fit(CORPUS)
 
 
+def with_models():
+    yield "sentence", textrep.SentenceEncoder("sentence").fit()
+    yield "unfitted_sentence", textrep.SentenceEncoder("sentence")
+    yield "unfitted_bert_on_sentence", textrep.BertEncoder("sentence", max_length=20)
+    with_tokenizer = elmo().set_params(tokenizer=textrep.Tokenizer())
+    yield "unfitted_elmo_with_tokenizer", with_tokenizer
+
+
+def with_tokenizers():
+    """Give estimators whose Tokenizer, as a parameter, is saved with no model."""
+    Tokenizer = textrep.Tokenizer
+    from_file = Tokenizer(user_words="deleted_words.txt")
+    yield "text_with_file", textrep.TextVectorizer(tokenizer=from_file).fit(CORPUS)
+    labels = [number % 2 for number in range(len(CORPUS))]
+    yield "text_with_labels", textrep.TextVectorizer().fit(CORPUS, labels)
+    yield "text_jieba", textrep.TextVectorizer(tokenizer="jieba").fit(CORPUS)
+    words = {"玛丽·居里": None, "餅乾的顔色": None, "铁路": 1}
+    settings = {
+        "simplified": {"script": "simplified", "user_words": words},
+        "jieba": {"method": "jieba", "script": "simplified", "user_words": words},
+        "whole": {"keep_whole": ["url", "contraction"], "keep_symbols": True},
+    }
+    for name, setting in settings.items():
+        yield f"unused_{name}", Tokenizer(**setting)
+        yield f"used_{name}", Tokenizer(**setting).fit()
+        hashed = textrep.HashedVectorizer(n_features=64, stop_words=["顔色", "apple"])
+        yield (
+            f"unfitted_hashed_{name}",
+            hashed.set_params(tokenizer=Tokenizer(**setting)),
+        )
+    keywords = textrep.KeywordExtractor(idf="jieba", ngram_range=(1, 2))
+    yield "unfitted_keywords_whole", keywords.set_params(tokenizer=Tokenizer(**setting))
+    yield "unfitted_capitals", textrep.BagOfWords(vocabulary=["GPU", "gpu", "WiFi"])
+    cased = textrep.WordVectors(["Apple", "GPU", "note"], [[1, 2], [3, 5], [8, 1]])
+    yield "unfitted_pretrained_cased", textrep.PretrainedVectors(cased)
+    yield "pretrained_cased", textrep.PretrainedVectors(cased).fit()
+    yield "sequence", textrep.SequenceIndexer().fit(CORPUS)
+
+
+def indexes_to_add_to():
+    vectorizers = {
+        "default": None,
+        "bm25": textrep.BM25(),
+        "pruned": textrep.BM25(min_df=2),
+        "tfidf": textrep.SmoothedTfidf(),
+        "stop_file": textrep.SmoothedTfidf(stop_words="deleted_stop.txt"),
+        "hybrid": [None, textrep.SmoothedTfidf()],
+        "hybrid_sentence": [None, textrep.SentenceEncoder("sentence")],
+    }
+    ids = [f"id{number}" for number in range(len(CORPUS))]
+    for name, vectorizer in vectorizers.items():
+        index = textrep.SearchIndex(vectorizer).fit(CORPUS, ids=ids)
+        yield f"index_{name}", index.remove(ids[-1:])
+
+
+def add_batch(index, batch):
+    return index.add(batch, ids=["id0", *range(1, len(batch))])
+
+
 def outputs(model, texts):
     """Give what a model makes of texts, as plain data, by the name of the method."""
     calls = {
@@ -266,6 +331,10 @@ def describe(name, saved):
     if name.startswith("partial_"):
         continued = pickle.loads(saved).partial_fit(LATER)
         record["outputs_after_batch"] = outputs(continued, TEXTS)
+    # Format 2 could not add to an index whose file was gone.
+    if name.startswith("index_") and name != "index_stop_file":
+        index = add_batch(pickle.loads(saved), LATER)
+        record["outputs_after_add"] = outputs(index, TEXTS) | {"ids_": index.ids_}
     return record
 
 
@@ -288,6 +357,9 @@ def save(folder):
         search_indexes,
         in_scikit_learn,
         between_batches,
+        with_models,
+        with_tokenizers,
+        indexes_to_add_to,
     )
     models = pickle.loads((folder / "models.pickle").read_bytes())
     # A model also holds its files' absolute paths. These will lead nowhere.

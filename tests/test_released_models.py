@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from save_samples import outputs
+from save_samples import add_batch, outputs
 from sklearn.base import clone
 
 # scikit-learn's own estimators in the samples are from its oldest supported release.
 pytestmark = pytest.mark.filterwarnings(
-    "ignore::sklearn.exceptions.InconsistentVersionWarning"
+    "ignore::sklearn.exceptions.InconsistentVersionWarning",
+    "ignore:The model 'sentence' is meant to be used with",
 )
 
 
@@ -32,15 +33,15 @@ class Sample(NamedTuple):
 
 def read_samples():
     for folder in sorted((Path(__file__).parent / "saved").glob("v*")):
-        for stem in ("models", "samples"):
-            data = json.loads((folder / f"{stem}.json").read_text())
+        for path in sorted(folder.glob("*.pickle")):
+            data = json.loads(path.with_suffix(".json").read_text())
             for name, record in data["samples"].items():
-                path = folder / f"{stem}.pickle"
                 yield Sample(path, name, data["texts"], data["batch"], record)
 
 
 SAMPLES = list(read_samples())
 PARTIAL = [sample for sample in SAMPLES if "outputs_after_batch" in sample.record]
+INDEXES = [sample for sample in SAMPLES if "outputs_after_add" in sample.record]
 
 
 @pytest.fixture
@@ -95,3 +96,10 @@ def test_partial_fit_goes_on_as_released(model, sample, is_used_first):
         model.transform(sample.texts)
     model.partial_fit(sample.batch)
     assert_as_released(model, sample, "outputs_after_batch")
+
+
+@pytest.mark.parametrize("sample", INDEXES, ids=str)
+def test_add_goes_on_as_released(model, sample):
+    add_batch(model, sample.batch)
+    actual = outputs(model, sample.texts) | {"ids_": model.ids_}
+    assert_same(actual, sample.record["outputs_after_add"], sample.name)

@@ -1,11 +1,14 @@
 """Code that was written for a release must still run.
 
-signatures.txt holds the released API. After a release, record what it added with
+signatures.txt holds the released API. Names and the order of arguments must stay, and a
+default may change only if one entry of the changelog names both the parameter and its
+class or function. After a release, record what it added with
 `python tests/test_signatures.py > tests/signatures.txt`, and check that no line went.
 """
 
 import ast
 import inspect
+import re
 from importlib import import_module
 from inspect import Parameter
 from pathlib import Path
@@ -13,6 +16,7 @@ from pkgutil import resolve_name
 
 import pytest
 
+CHANGELOG = Path(__file__).parents[1] / "CHANGELOG.md"
 MODULES = ["sklearn_textrep", "sklearn_textrep.dask", "sklearn_textrep.datasets"]
 # What users write as `vectors[word]`, `len(vectors)` and so on.
 OPERATORS = ["__call__", "__contains__", "__getitem__", "__iter__", "__len__"]
@@ -77,11 +81,27 @@ def parse(signature):
     return parameters + [Parameter(a.arg, kind) for a, kind in variadic if a]
 
 
-def is_compatible(recorded, current):
+def announced(name, changelog):
+    """Give the code words of the newest version's entries that mention `name`."""
+    newest = changelog.split("\n## ")[1]
+    entries = re.split(r"\n(?=[-|#])", newest)
+    code = (" ".join(re.findall(r"`([^`]+)`", entry)) for entry in entries)
+    words = (set(re.findall(r"\w+", text)) for text in code)
+    return set().union(*(found for found in words if name in found))
+
+
+def is_compatible(recorded, current, may_change=()):
     if "(" not in recorded or "(" not in current:
         return current in (recorded, f"settable {recorded}")
     old, new = parse(recorded), parse(current)
     names = {parameter.name for parameter in old}
+    defaults = {p.name: p.default for p in new if p.default is not p.empty}
+    old = [
+        p.replace(default=defaults.get(p.name, p.default))
+        if p.name in may_change
+        else p
+        for p in old
+    ]
     added = [parameter for parameter in new if parameter.name not in names]
     n_positional = sum(parameter.kind in POSITIONAL for parameter in old)
     return (
@@ -101,7 +121,10 @@ def test_released_api_is_kept(path, recorded):
     module, name = path.split(":")
     assert name.split(".")[0] in import_module(module).__all__
     current = describe(resolve_name(path))
-    assert is_compatible(recorded, current), f"It was {recorded}\nand is {current}"
+    may_change = announced(name.split(".")[-1], CHANGELOG.read_text("utf-8"))
+    assert is_compatible(recorded, current, may_change), (
+        f"It was {recorded}\nand is {current}"
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,6 +144,22 @@ def test_released_api_is_kept(path, recorded):
 )
 def test_only_additions_with_defaults_are_allowed(current, is_allowed):
     assert is_compatible("(X, k=1, *, a=None, b='x')", current) == is_allowed
+
+
+@pytest.mark.parametrize(
+    ("entries", "is_allowed"),
+    [
+        ("- `Thing` now has\n  `k=2`.", True),
+        ("| `Thing(k=2)` | Better |", True),
+        ("- `Thing` is faster.\n- `Other(k=2)` is new.", False),
+        ("- Thing has a new k.", False),
+        ("## 0.1.0\n- `Thing(k=2)`", False),
+    ],
+)
+def test_a_default_may_change_only_if_the_changelog_says_so(entries, is_allowed):
+    may_change = announced("Thing", f"# Changelog\n## 0.2.0\n{entries}")
+    assert is_compatible("(X, k=1)", "(X, k=2)", may_change) == is_allowed
+    assert not is_compatible("(X, k=1)", "(X, k)", may_change)
 
 
 if __name__ == "__main__":
