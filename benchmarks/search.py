@@ -25,7 +25,7 @@ from sklearn_textrep import BM25, SearchIndex, SmoothedTfidf, Tokenizer
 def compare_finding(arguments):
     indexes = {
         "`SearchIndex()`": SearchIndex(),
-        "`SearchIndex(BM25())`": SearchIndex(BM25()),
+        '`SearchIndex(BM25(analyzer="word"))`': SearchIndex(BM25(analyzer="word")),
     }
     words, to_traditional = ["服务", "大学", "茶", "性价比"], OpenCC("s2t").convert
     print_header("Finding", *words, "CMRC", "CMRC, Traditional")

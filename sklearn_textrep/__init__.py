@@ -4,8 +4,10 @@ The public API is the names here and in the modules `datasets` and `dask`. The r
 private.
 """
 
+from ._caller import DataWarning, ParameterWarning
 from ._fonts import use_chinese_font
-from ._saved import add_old_import_paths as _add_old_import_paths
+from ._saved.paths import add_old_paths as _add_old_paths
+from ._validation import InvalidInputError
 from .contextual.bert import BertEncoder
 from .contextual.elmo import ElmoEncoder
 from .contextual.sentence import SentenceEncoder
@@ -16,7 +18,6 @@ from .discrete.export import to_sklearn
 from .discrete.hashed import HashedVectorizer
 from .discrete.ngrams import NGramVectorizer
 from .discrete.one_hot import OneHot
-from .discrete.prediction import explain_prediction
 from .discrete.sequence import SequenceIndexer
 from .discrete.text_vectorizer import TextVectorizer
 from .discrete.tfidf import SmoothedTfidf
@@ -25,13 +26,13 @@ from .embeddings.glove import GloVe
 from .embeddings.pretrained import PretrainedVectors
 from .embeddings.word2vec import Word2Vec
 from .embeddings.word_vectors import WordVectors
+from .inspection.keywords import KeywordExtractor
+from .inspection.prediction import explain_prediction
 from .language.ngram_model import NGramLanguageModel
-from .retrieval.keywords import KeywordExtractor
 from .retrieval.search import SearchIndex
-from .text.analyzer import Analyzer as _Analyzer
 from .text.tokenizer import Tokenizer
 
-_add_old_import_paths(_Analyzer)
+_add_old_paths()
 
 __version__ = "0.2.0"
 
@@ -40,13 +41,16 @@ __all__ = [
     "BagOfWords",
     "BertEncoder",
     "Cooccurrence",
+    "DataWarning",
     "ElmoEncoder",
     "GloVe",
     "HashedVectorizer",
+    "InvalidInputError",
     "KeywordExtractor",
     "NGramLanguageModel",
     "NGramVectorizer",
     "OneHot",
+    "ParameterWarning",
     "PretrainedVectors",
     "SearchIndex",
     "SentenceEncoder",

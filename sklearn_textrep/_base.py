@@ -3,25 +3,24 @@
 import pickle
 from collections.abc import Callable, Mapping
 from copy import copy
-from functools import wraps
-from inspect import isfunction, ismethod
+from inspect import ismethod
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
-from sklearn import config_context, get_config
+from sklearn import get_config
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from ._caching import ProcessLock
 from ._records import Saveable
-from ._saved import FORMAT_VERSION, estimator_state, restore_estimator, rules_of_format
+from ._saved import estimator_state, restore_estimator
 from ._typing import Array
-from ._validation import Rule
+from ._validation import InvalidInputError, Rule
 
 Model = TypeVar("Model", bound=Saveable)
-Class = TypeVar("Class", bound=type)
 
+MAX_NAMES = 1 << 22
 _SWAPPING = ProcessLock()
 _OURS_IN_PLACE_OF = {
     "jieba": "tokenizer='jieba', or Tokenizer('jieba', for_search=True)",
@@ -40,8 +39,10 @@ class Estimator(BaseEstimator, Generic[Model]):
     # Whether use without a fit counts as one. If not, each use reads the parameters.
     _first_use_fits: ClassVar[bool] = False
     _model: Model | None = None
-    # The format that it was first saved in, if that is an earlier one.
-    _format: int = FORMAT_VERSION
+    # One that was loaded with no model may bring the way to make it.
+    _model_builder: Callable[[Any], Model] | None = None
+    # The analyzer that the next fit takes, in place of reading the parameters.
+    _kept_analyzer: Any = None
 
     @property
     def _fitted(self) -> Model:
@@ -64,11 +65,22 @@ class Estimator(BaseEstimator, Generic[Model]):
 
     def _fit_on_use(self) -> Model:
         self._check_parameters()
-        with rules_of_format(self._format):
-            model = self._model_without_corpus()
+        builder = self._model_builder
+        model = self._model_without_corpus() if builder is None else builder(self)
         if self._first_use_fits:
             self._swap_model(None, model)
         return model
+
+    def _forget_model(self) -> None:
+        vars(self).pop("_model", None)
+        vars(self).pop("_model_builder", None)
+
+    def _analyzer_in_use(self) -> Any:
+        """Give the Analyzer that is settled, or None if the parameters still decide."""
+        model = self._model
+        if model is None and self._model_builder and not self._needs_fit():
+            model = self._model_builder(self)
+        return getattr(model, "analyzer", self._kept_analyzer)
 
     def _swap_model(self, old: Model | None, new: Model) -> bool:
         """Put in `new`, unless another thread has replaced `old` in the meantime."""
@@ -150,46 +162,22 @@ def _check_can_be_saved(name: str, method: Any) -> None:
             ) from error
 
 
-def numbered_names(estimator: BaseEstimator, n_columns: int) -> Array:
-    prefix = type(estimator).__name__.lower()
-    return np.array([f"{prefix}{i}" for i in range(n_columns)], dtype=object)
+def numbered_names(owner: BaseEstimator | str, n_columns: int) -> Array:
+    """Name columns by a prefix, or an estimator's class, and their numbers."""
+    check_can_name(n_columns)
+    prefix = owner if isinstance(owner, str) else type(owner).__name__.lower()
+    return np.fromiter(map(f"{prefix}{{}}".format, range(n_columns)), object, n_columns)
+
+
+def check_can_name(n_columns: int) -> None:
+    """A notebook's diagram asks for every name, so making them must not take long."""
+    if n_columns > MAX_NAMES:
+        raise InvalidInputError(
+            f"There are {n_columns:,} columns, and at most {MAX_NAMES:,} can be named."
+        )
 
 
 def output_container(estimator: BaseEstimator) -> str:
     """Give "default", "pandas" or "polars". scikit-learn has no public way to ask."""
     chosen = getattr(estimator, "_sklearn_output_config", {})
     return str(chosen.get("transform") or get_config()["transform_output"])
-
-
-def keeps_sparse_output(cls: Class) -> Class:
-    """Exempt a class's sparse output from the global `transform_output`.
-
-    It decorates the class, as it must go around the wrapper that scikit-learn puts on
-    the methods when the class is made. That wrapper refuses sparse output. A
-    subclass's own methods get such a wrapper too, so they are exempted in turn.
-    """
-
-    def init_subclass(subclass: Any, /, **kwargs: Any) -> None:
-        super(cls, subclass).__init_subclass__(**kwargs)  # type: ignore[arg-type]
-        _exempt_methods(subclass)
-
-    cast(Any, cls).__init_subclass__ = classmethod(init_subclass)
-    _exempt_methods(cls)
-    return cls
-
-
-def _exempt_methods(cls: type) -> None:
-    for name in vars(cls).keys() & {"transform", "fit_transform"}:
-        if isfunction(method := vars(cls)[name]):
-            setattr(cls, name, _without_global_output(method))
-
-
-def _without_global_output(method: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(method)
-    def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
-        if get_config()["transform_output"] == "default" or not self.sparse_output:
-            return method(self, *args, **kwargs)
-        with config_context(transform_output="default"):
-            return method(self, *args, **kwargs)
-
-    return wrapper

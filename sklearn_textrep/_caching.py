@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache, wraps
-from threading import Event, RLock
+from threading import Event, RLock, get_ident
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 __all__ = ["ProcessLock", "SharedLock", "cached_property", "load_once"]
@@ -32,15 +32,16 @@ class SharedLock:
 
     def __init__(self) -> None:
         self._gate = ProcessLock()
-        # Each reader's process. Those of another are not here to finish.
-        self._readers: dict[Event, int] = {}
+        # Each reader's process and thread. Those of another process are not here to
+        # finish, and one of the writer's own thread was left by an exception.
+        self._readers: dict[Event, tuple[int, int]] = {}
 
     @contextmanager
     def shared(self) -> Iterator[None]:
         done = Event()
         try:
             with self._gate():
-                self._readers[done] = os.getpid()
+                self._readers[done] = os.getpid(), get_ident()
             yield
         finally:
             done.set()
@@ -49,8 +50,8 @@ class SharedLock:
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         with self._gate():
-            for done, process in self._readers.copy().items():
-                if process == os.getpid():
+            for done, (process, thread) in self._readers.copy().items():
+                if process == os.getpid() and thread != get_ident():
                     done.wait()
             yield
 

@@ -1,33 +1,32 @@
-"""What the call stack says about who is calling."""
+"""Warnings, which point at the line that the user wrote."""
 
 import sys
 import warnings
-from collections.abc import Iterator
-from types import FrameType
-
-from sklearn.utils import estimator_html_repr
 
 # A user's call reaches us through these, as in a Pipeline or a grid search.
 _LIBRARIES = ("sklearn_textrep", "sklearn", "joblib", "contextlib", "functools")
 
 
-def warn(message: str) -> None:
-    """Give a UserWarning that points at the user's line, however deep we are."""
-    level = 1
-    for frame in _frames(sys._getframe()):
+class ParameterWarning(UserWarning):
+    """A setting has no effect, or not the one that it seems to have."""
+
+
+class DataWarning(UserWarning):
+    """A document, a file or a model is ambiguous, or does not fit the settings."""
+
+
+def warn_of_setting(message: str) -> None:
+    _warn(ParameterWarning(message))
+
+
+def warn_of_data(message: str) -> None:
+    _warn(DataWarning(message))
+
+
+def _warn(warning: Warning) -> None:
+    level, frame = 1, sys._getframe()
+    while frame.f_back is not None:
         if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
             break
-        level += 1
-    warnings.warn(message, stacklevel=level)
-
-
-def is_drawing_a_diagram() -> bool:
-    """Tell whether scikit-learn is showing an estimator, as it does in a notebook."""
-    drawing = estimator_html_repr.__code__
-    return any(frame.f_code is drawing for frame in _frames(sys._getframe()))
-
-
-def _frames(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
+        level, frame = level + 1, frame.f_back
+    warnings.warn(warning, stacklevel=level)

@@ -36,7 +36,9 @@ class Record(Saveable):
 
 
 def to_plain(value: Any) -> Any:
-    if isinstance(value, tuple) and value and isinstance(value[0], Saveable):
+    # Only the first item that is not None tells, as a tuple may hold many documents.
+    items = value if isinstance(value, tuple) else ()
+    if isinstance(next((item for item in items if item is not None), None), Saveable):
         return {"record": "tuple", "items": list(map(to_plain, value))}
     if not isinstance(value, Saveable):
         return value

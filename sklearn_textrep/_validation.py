@@ -11,7 +11,10 @@ import numpy as np
 
 
 class InvalidInputError(ValueError, TypeError):
-    """A wrong parameter or document. Code written for scikit-learn catches either."""
+    """A wrong parameter, document or file.
+
+    It is a ``ValueError`` and a ``TypeError``, as scikit-learn raises either.
+    """
 
 
 class Rule(NamedTuple):
@@ -133,7 +136,7 @@ def not_a_token(token: object, row: int) -> InvalidInputError:
 
 
 def too_long(n_characters: int, row: int) -> ValueError:
-    return ValueError(
+    return InvalidInputError(
         f"The document in row {row} has {n_characters:,} characters, and the limit is "
         "100,000,000. Split it into several documents."
     )

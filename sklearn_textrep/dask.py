@@ -16,14 +16,14 @@ from sklearn import config_context, get_config
 from sklearn.base import clone
 
 from ._base import Estimator
-from ._caller import warn
+from ._caller import DataWarning, warn_of_data
 from ._extras import import_extra
 from ._validation import InvalidInputError
+from .counting.labels import Labels
+from .counting.statistics import Statistics
 from .discrete.hashed import HashedVectorizer
 from .discrete.model import Recipe
 from .discrete.vectorizer import Vectorizer
-from .text.counting import Statistics
-from .text.labels import Labels
 from .text.stream import Stream
 
 __all__ = ["fit", "transform"]
@@ -193,9 +193,9 @@ def _warn_of_printed_rows(partition: Any) -> None:
         "you make the frame."
     )
     if _is_on_a_worker():  # An ordinary warning would stay in the worker's log.
-        sys.modules["distributed"].warn(message)
+        sys.modules["distributed"].warn(message, DataWarning)
     else:
-        warn(message)
+        warn_of_data(message)
 
 
 def _suspect_rows(partition: Any) -> Iterable[str]:

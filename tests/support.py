@@ -9,6 +9,8 @@ import sys
 import threading
 from contextlib import contextmanager
 from functools import cache
+from html.parser import HTMLParser
+from itertools import count
 
 import corpora
 import jieba
@@ -16,7 +18,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sklearn_textrep._fonts import families_for
+from sklearn_textrep._fonts import chinese_families
 
 jieba.setLogLevel(logging.ERROR)
 
@@ -93,8 +95,7 @@ def data_path(name):
 
 def needs_chinese_font():
     pytest.importorskip("matplotlib")
-    _, missing = families_for("这个词")
-    if missing:
+    if not chinese_families():
         pytest.skip("needs a Chinese font, such as Noto Sans CJK")
 
 
@@ -128,6 +129,37 @@ def ctrl_c_after(seconds):
         timer.cancel()
         timer.join()
         signal.signal(signal.SIGINT, previous)
+
+
+def interrupt_at_call(number, function, error=KeyboardInterrupt):
+    """Raise an error as the nth Python function starts or a call returns."""
+    events = count()
+
+    def profile(frame, event, argument):
+        if event in ("call", "c_return") and next(events) == number:
+            raise error
+
+    sys.setprofile(profile)
+    try:
+        function()
+    except error:
+        return True
+    finally:
+        sys.setprofile(None)
+    return False
+
+
+class Page(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.texts = set(), []
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.texts.append(data)
 
 
 def new_jieba(dictionary=None):

@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 from sklearn.base import clone
-from support import REVIEWS, assert_same_matrix
+from support import REVIEWS, assert_same_matrix, interrupt_at_call
 
 from sklearn_textrep import BM25, BagOfWords, SequenceIndexer, SmoothedTfidf
 
@@ -62,24 +62,6 @@ def test_readers_see_whole_models_beside_partial_fit():
     assert len(bag.vocabulary_) == 200_001
 
 
-def interrupt_at_call(number, function):
-    """Raise KeyboardInterrupt as the nth Python function starts or a call returns."""
-    events = count()
-
-    def profile(frame, event, argument):
-        if event in ("call", "c_return") and next(events) == number:
-            raise KeyboardInterrupt
-
-    sys.setprofile(profile)
-    try:
-        function()
-    except KeyboardInterrupt:
-        return True
-    finally:
-        sys.setprofile(None)
-    return False
-
-
 # An interrupt within a generator's clean-up is reported and dropped, as a real one is.
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize(
@@ -113,7 +95,7 @@ def test_a_fork_while_another_thread_loads_the_dictionary():
     program = """
 import os, signal, threading
 from sklearn_textrep import Tokenizer
-from sklearn_textrep.text import lexicon
+from sklearn_textrep.words import lexicon
 
 loading, forked, parent = threading.Event(), threading.Event(), os.getpid()
 read = lexicon.read_dictionary

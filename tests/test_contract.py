@@ -16,11 +16,13 @@ from estimators import CASES, build, outcome
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
+from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction import text as sklearn_text
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.utils import get_tags
 from support import LABELS, REVIEWS, dense
 
 import sklearn_textrep
@@ -70,23 +72,69 @@ def test_every_public_estimator_is_covered():
     assert classes == {case.cls for case in CASES.values()}
 
 
-def documented_parameters(cls):
-    """Give the name of each entry of the docstring's Parameters section."""
+def documented(cls, title):
+    """Give the name of each entry of a section of the docstring."""
     _, *parts = re.split(r"(?m)^(\w[\w ]*)\n-{3,}$", inspect.cleandoc(cls.__doc__))
-    section = dict(zip(parts[::2], parts[1::2], strict=True))["Parameters"]
+    section = dict(zip(parts[::2], parts[1::2], strict=True)).get(title, "")
     entries = re.findall(r"(?m)^(\w+(?:, \w+)*) : \S", section)
     return [name for entry in entries for name in entry.split(", ")]
 
 
 def test_the_documented_parameters_are_the_real_ones(estimator):
-    documented = documented_parameters(type(estimator))
-    assert sorted(documented) == sorted(estimator.get_params(deep=False))
+    names = documented(type(estimator), "Parameters")
+    assert sorted(names) == sorted(estimator.get_params(deep=False))
+
+
+def test_the_documented_attributes_are_the_real_ones(estimator):
+    names = [name for name in dir(type(estimator)) if re.fullmatch(r"[a-z].*_", name)]
+    assert sorted(documented(type(estimator), "Attributes")) == names
+    estimator.fit(REVIEWS)
+    assert [name for name in names if not hasattr(estimator, name)] == []
+
+
+def test_see_also_names_what_is_public(estimator):
+    names = documented(type(estimator), "See Also")
+    assert set() < set(names) < set(sklearn_textrep.__all__)
+
+
+@pytest.mark.parametrize("cls", [sklearn_textrep.Word2Vec, sklearn_textrep.GloVe])
+def test_training_on_threads_is_tagged_as_not_repeatable(cls):
+    tags = [
+        get_tags(cls(n_jobs=n_jobs)).non_deterministic for n_jobs in (None, 1, 2, -1)
+    ]
+    assert tags == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "needs_fit"),
+    [
+        ("BagOfWords", {}, False),
+        ("NGramVectorizer", {}, False),
+        ("OneHot", {}, False),
+        ("SmoothedTfidf", {"use_idf": False}, False),
+        ("SequenceIndexer", {"max_length": 3}, False),
+        ("SmoothedTfidf", {}, True),
+        ("SequenceIndexer", {}, True),
+        ("BM25", {}, True),
+        ("TextVectorizer", {}, True),
+    ],
+)
+def test_a_given_vocabulary_needs_a_fit_only_for_weights(name, settings, needs_fit):
+    cls, terms = getattr(sklearn_textrep, name), ["[pad]", "[unk]", "soup"]
+    if name == "SequenceIndexer":
+        terms = ["[PAD]", "[UNK]", "soup"]
+    pipeline = make_pipeline(cls(vocabulary=terms, **settings))
+    assert get_tags(pipeline[0]).requires_fit == needs_fit
+    if not needs_fit:
+        assert pipeline.transform(["soup"]).nnz == 1
 
 
 def test_every_parameter_is_stored_and_checked(estimator):
     for name in estimator.get_params(deep=False):
         wrong = clone(estimator).set_params(**{name: 1j})
-        with pytest.raises(ValueError, match=f"{name}=1j.*must be"):
+        with pytest.raises(
+            sklearn_textrep.InvalidInputError, match=f"{name}=1j.*must be"
+        ):
             wrong.fit(REVIEWS)
 
 
@@ -182,8 +230,7 @@ def test_set_output(transformer, library):
     expected = clone(transformer).fit_transform(column)
     transformer.set_output(transform=library)
     if sparse.issparse(expected):
-        with pytest.raises(ValueError, match="sparse_output=False"):
-            transformer.fit_transform(column)
+        assert type(transformer.fit_transform(column)) is type(expected)
         last = transformer[-1] if hasattr(transformer, "steps") else transformer
         last.set_params(sparse_output=False)
     frame = transformer.fit_transform(column)
@@ -201,8 +248,6 @@ def test_the_global_output_leaves_sparse_output_sparse(transformer, library):
         assert sklearn.get_config()["transform_output"] == library
         if sparse.issparse(expected):
             assert list(map(type, results)) == [type(expected)] * 2
-            with pytest.raises(ValueError, match="sparse_output=False"):
-                clone(transformer).set_output(transform=library).fit_transform(REVIEWS)
             last = transformer[-1] if hasattr(transformer, "steps") else transformer
             last.set_params(sparse_output=False)
         frame = transformer.transform(REVIEWS)
@@ -228,8 +273,15 @@ def test_the_global_output_leaves_a_subclasss_output_sparse(ours, theirs):
     expected = theirs.transform(REVIEWS)
     with sklearn.config_context(transform_output="pandas"):
         assert abs(ours.transform(REVIEWS) - expected).max() < 1e-12
-        with pytest.raises(ValueError, match="sparse_output=False"):
-            ours.set_output(transform="pandas").transform(REVIEWS)
+    ours.set_output(transform="pandas")
+    assert abs(ours.transform(REVIEWS) - expected).max() < 1e-12
+
+
+def test_a_pipeline_may_give_a_frame_of_sparse_rows_that_it_has_reduced():
+    pipeline = make_pipeline(BagOfWords(), TruncatedSVD(2)).set_output(
+        transform="pandas"
+    )
+    assert list(pipeline.fit_transform(REVIEWS)) == ["truncatedsvd0", "truncatedsvd1"]
 
 
 def test_in_meta_estimators(transformer):

@@ -11,7 +11,13 @@ from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 from support import ctrl_c_after, random_text
 
-from sklearn_textrep import BagOfWords, OneHot, SequenceIndexer, SmoothedTfidf
+from sklearn_textrep import (
+    BagOfWords,
+    HashedVectorizer,
+    OneHot,
+    SequenceIndexer,
+    SmoothedTfidf,
+)
 from sklearn_textrep.text import wordpiece
 
 PIECES = [
@@ -64,11 +70,16 @@ except (ValueError, MemoryError) as error:
         lambda step: make_column_transformer((step, [0]), (BagOfWords(), [0])),
     ],
 )
-def test_a_notebook_does_not_name_every_position(wrap):
-    column = np.array([[" ".join(f"w{i}" for i in range(2000))]])
+def test_a_notebook_does_not_name_millions_of_positions(wrap):
+    column = np.array([[" ".join(f"w{i}" for i in range(10_000))]])
     fitted = wrap(OneHot(layout="position", max_length=500)).fit(column)
     assert "OneHot" in fitted._repr_html_()
     assert peak_bytes(fitted._repr_html_) < 5e6
+
+
+def test_too_many_names_are_refused_before_any_is_made():
+    with pytest.raises(ValueError, match=r"2,147,483,647 columns.*4,194,304"):
+        HashedVectorizer(n_features=2**31 - 1).get_feature_names_out()
 
 
 def test_a_wide_result_still_has_its_names():

@@ -26,7 +26,7 @@ def test_chinese_is_drawn_and_the_users_font_stays_first():
 
 
 def test_with_no_font_it_names_one(monkeypatch):
-    monkeypatch.setattr(matplotlib.font_manager, "findSystemFonts", list)
+    monkeypatch.setattr("matplotlib.font_manager.get_font_names", list)
     before = list(matplotlib.rcParams["font.family"])
     with pytest.warns(UserWarning, match="Noto Sans CJK"):
         use_chinese_font()

@@ -16,7 +16,9 @@ from sklearn.base import clone
 # scikit-learn's own estimators in the samples are from its oldest supported release.
 pytestmark = pytest.mark.filterwarnings(
     "ignore::sklearn.exceptions.InconsistentVersionWarning",
-    "ignore:The model 'sentence' is meant to be used with",
+    # Some samples have settings that their own release warned of.
+    "ignore::sklearn_textrep.ParameterWarning",
+    "ignore::sklearn_textrep.DataWarning",
 )
 
 

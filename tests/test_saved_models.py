@@ -2,10 +2,12 @@ import inspect
 import json
 import os
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import jieba
 import joblib
 import pytest
 from estimators import CASES, build, outcome
@@ -13,6 +15,8 @@ from save_models import UNSEEN, WITH_WEIGHTS, fit_all
 from sklearn.base import clone
 from support import REVIEWS
 
+import sklearn_textrep
+from sklearn_textrep import Tokenizer
 from sklearn_textrep._saved import FORMAT_VERSION
 
 TESTS = Path(__file__).parent
@@ -118,3 +122,31 @@ def test_a_parameter_that_was_added_later_gets_its_default(name, tmp_path):
     loaded.__setstate__(state)
     assert cls.__name__ in repr(loaded)
     assert clone(loaded).get_params(deep=False).items() >= defaults.items()
+
+
+def as_format_1(estimator):
+    estimator.__setstate__(estimator.__getstate__() | {"format_version": 1})
+    return estimator
+
+
+def test_an_old_model_is_made_at_first_use_and_not_at_load(tmp_path):
+    tokenizer = as_format_1(Tokenizer(user_words=tmp_path / "words.txt"))
+    tokenizer = pickle.loads(pickle.dumps(tokenizer))
+    (tmp_path / "words.txt").write_text("吃海参 9 n", encoding="utf-8")
+    text = "吃海参，鐵路恢復通車"
+    assert tokenizer(text) == ["吃海参", *jieba.lcut("鐵路恢復通車")]
+    assert tokenizer.set_params(hmm=True)(text) == ["吃海参", "鐵路", "恢復", "通車"]
+
+
+def test_format_1_had_no_names_of_files_among_its_words():
+    assert as_format_1(Tokenizer(user_words=["a.txt"]))("a.txt") == ["a.txt"]
+
+
+def test_only_the_migrations_know_of_formats():
+    package = Path(sklearn_textrep.__file__).parent
+    knowing = {
+        path.relative_to(package).parts[0]
+        for path in package.rglob("*.py")
+        if re.search(r"(?i)format[_ ](\d|version)", path.read_text("utf-8"))
+    }
+    assert knowing == {"_saved"}

@@ -35,8 +35,10 @@ CALLS = [
 @pytest.mark.parametrize("call", CALLS)
 @pytest.mark.parametrize(("step", "X"), CASES)
 def test_a_warning_points_at_the_callers_line(step, X, call):
+    category = textrep.DataWarning if X is WRAPPED else textrep.ParameterWarning
     with pytest.warns(UserWarning, match=".") as caught:
         call(step, X)
+    assert {w.category for w in caught} == {category}
     places = {(warning.filename, warning.lineno) for warning in caught}
     assert places == {(__file__, call.__code__.co_firstlineno)}
 

@@ -73,6 +73,8 @@ cdef class Text:
     cdef Buffer[int32_t] tags
     # The flags that any character had at the last `survey`.
     cdef uint32_t seen
+    # Whether Python has folded it, so that characters may have moved.
+    cdef bint is_respelt
     cdef Buffer[uint32_t] original
     cdef Py_ssize_t work_done
     # Working space for the cutters, one item a character.
@@ -91,7 +93,7 @@ cdef class Text:
     cdef str string(self)
     cdef void fold_full_width(self) noexcept nogil
     cdef void fold_full_width_but_punctuation(self) noexcept nogil
-    cdef void squeeze_spaces(self, bint remove) noexcept nogil
+    cdef int cut_characters(self, bint removes_spaces) except -1 nogil
     cdef int cut_runs(
         self, uint32_t flag, bint wanted, Py_ssize_t shortest
     ) except -1 nogil

@@ -96,7 +96,7 @@ cdef class Text:
     cdef int load(self, View view) except -1 nogil:
         cdef Py_ssize_t i
         self.chars.resize(view.length)
-        self.cuts.size = self.seen = 0
+        self.cuts.size = self.seen = self.is_respelt = 0
         cdef uint32_t* chars = self.chars.data
         if view.width == 1:
             for i in range(view.length):
@@ -129,6 +129,7 @@ cdef class Text:
         folded = fold(self.string())
         self.load(view_of(folded))
         self.survey()
+        self.is_respelt = True
         return 0
 
     cdef void survey(self) noexcept nogil:
@@ -170,20 +171,26 @@ cdef class Text:
                 self.chars.data[i] = narrow(character)
             before = character
 
-    cdef void squeeze_spaces(self, bint remove) noexcept nogil:
-        """Remove whitespace, or else turn each run of two or more into one space."""
+    cdef int cut_characters(self, bint removes_spaces) except -1 nogil:
+        """Remove whitespace, or else turn each run of two or more into one space.
+
+        `cuts` then says where each character that is left stood before.
+        """
         cdef Py_ssize_t i, kept = 0
+        self.cuts.reserve(self.chars.size)
         cdef uint32_t* chars = self.chars.data
+        cdef Span* cuts = self.cuts.data
         cdef bint space, after_space = False
         for i in range(self.chars.size):
             space = traits(chars[i]) & SPACE
-            if not (space and (remove or after_space)):
-                chars[kept] = chars[i]
+            if not (space and (removes_spaces or after_space)):
+                chars[kept], cuts[kept] = chars[i], Span(i, i + 1)
                 kept += 1
-            elif not remove:
-                chars[kept - 1] = 0x20
+            elif not removes_spaces:
+                chars[kept - 1], cuts[kept - 1].end = 0x20, i + 1
             after_space = space
-        self.chars.size = kept
+        self.chars.size = self.cuts.size = kept
+        return 0
 
     cdef int cut_runs(
         self, uint32_t flag, bint wanted, Py_ssize_t shortest
@@ -196,8 +203,3 @@ cdef class Text:
                     add_cut(self, start, i)
                 start = i + 1
         return 0
-
-
-def has_no_spaces(Py_UCS4 character):
-    """Tell whether a character is of a script without spaces, or of Hangul."""
-    return traits(character) & UNSPACED != 0

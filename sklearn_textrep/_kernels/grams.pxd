@@ -43,6 +43,10 @@ cdef class GramWriter:
     cdef Py_ssize_t row_without_spaced_words
     cdef Py_ssize_t work_done
     cdef WordCache cache
+    # If it `traces`, where each term comes from: its first and last token in the
+    # families of whole tokens, and its bytes of the tokens' text in the others.
+    cdef bint traces
+    cdef Buffer[Span] origins
     # Working space: parts of the text, their ids, and where characters start.
     cdef Buffer[Span] parts
     cdef Buffer[int32_t] part_ids
@@ -62,7 +66,9 @@ cdef class GramWriter:
     cdef int write_unspaced(self, const Grams* grams) except -1 nogil
     cdef int write_subwords(self, const Grams* grams) except -1 nogil
     cdef int find_spaced_words(self) except -1 nogil
-    cdef int cut_word(self, const Grams* grams, Span word) except -1 nogil
+    cdef int cut_word(
+        self, const Grams* grams, Span word, bint for_cache
+    ) except -1 nogil
     cdef int spell(
         self, const Grams* grams, const uint8_t* text, Py_ssize_t shortest,
         bint for_cache,

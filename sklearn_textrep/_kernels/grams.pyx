@@ -66,7 +66,11 @@ cdef class GramWriter:
         self.check_size(grams, n)
         if grams.longest > 1 and grams.family == WORDS:
             self.tokens.join()
-        if self.tokens.text.size > SHORT_TEXT or most_terms(grams, n) > STRETCH:
+        if (
+            self.traces
+            or self.tokens.text.size > SHORT_TEXT
+            or most_terms(grams, n) > STRETCH
+        ):
             return self.write_spans(grams, self.tokens.spans.data, n)
 
         cdef const Span* spans = self.tokens.spans.data
@@ -87,10 +91,12 @@ cdef class GramWriter:
         self, const Grams* grams, const Span* spans, Py_ssize_t n
     ) except -1 nogil:
         """Write the runs of some of the tokens, with no wait."""
-        cdef Py_ssize_t width
+        cdef Py_ssize_t i, width, first = spans - self.tokens.spans.data
         self.fill_gaps()
         for width in range(grams.shortest, min(grams.longest, n) + 1):
             self.look_up(self.tokens.text.data, spans, n - width + 1, width, self.ids)
+            for i in range(first, first + n - width + 1 if self.traces else 0):
+                self.origins.push(Span(i, i + width - 1))
         return 0
 
     cdef int write_phrases(self, const Grams* grams) except -1 nogil:
@@ -156,6 +162,10 @@ cdef class GramWriter:
             n_terms += most_terms(grams, words[i].end - words[i].start + 2)
         if n_terms > MAX_TERMS:
             refuse_too_many_terms(self.row)
+        if self.traces:  # The cache knows ids, and not origins.
+            for i in range(n):
+                self.cut_word(grams, words[i], False)
+            return self.leave_gap()
 
         self.part_ids.resize(n)
         cdef int32_t* word_ids = self.part_ids.data
@@ -164,7 +174,8 @@ cdef class GramWriter:
             self.fill_gaps()
             for i in range(n):
                 if word_ids[i] == self.cache.offsets.size - 1:
-                    self.cut_word(grams, words[i])
+                    self.cut_word(grams, words[i], True)
+                    self.cache.offsets.push(self.cache.ids.size + self.waiting.size)
             self.look_up_waiting(self.cache.ids)
         for i in range(n):
             prefetch(self.cache.ids.data + self.cache.offsets.data[word_ids[i]])
@@ -209,8 +220,12 @@ cdef class GramWriter:
                 self.parts.push(Span(start, token.end))
         return 0
 
-    cdef int cut_word(self, const Grams* grams, Span word) except -1 nogil:
+    cdef int cut_word(
+        self, const Grams* grams, Span word, bint for_cache
+    ) except -1 nogil:
         cdef Py_ssize_t at, n = 0, size = word.end - word.start + 2
+        cdef Py_ssize_t first_origin = self.origins.size
+        cdef Span* origin
         self.padded_word.reserve(size + PADDING)
         self.places.resize(size + 1)
         cdef uint8_t* padded = self.padded_word.data
@@ -223,8 +238,11 @@ cdef class GramWriter:
             n += padded[at] & 0xC0 != 0x80  # Not a continuation byte.
         self.places.data[n], self.places.size = size, n + 1
         # A word shorter than the range is written once, whole.
-        self.spell(grams, padded, min(grams.shortest, n), True)
-        self.cache.offsets.push(self.cache.ids.size + self.waiting.size)
+        self.spell(grams, padded, min(grams.shortest, n), for_cache)
+        for at in range(first_origin, self.origins.size):
+            origin = self.origins.data + at  # The padding is no part of the text.
+            origin.start = word.start + max(origin.start - 1, 0)
+            origin.end = min(word.start + origin.end - 1, word.end)
         return 0
 
     cdef int spell(
@@ -238,6 +256,8 @@ cdef class GramWriter:
         cdef uint8_t* spelt
         cdef Span* spans
         for width in range(shortest, min(grams.longest, n) + 1):
+            for i in range(n - width + 1 if self.traces else 0):
+                self.origins.push(Span(places[i], places[i + width]))
             first = 0
             while first <= n - width:
                 n_grams = min(n - width + 1 - first, <Py_ssize_t>STRETCH)

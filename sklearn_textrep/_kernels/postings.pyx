@@ -14,6 +14,7 @@ from .support cimport Buffer, check_offsets, filled, prefetch
 from .top_k cimport Posting, QueryTerm, Searcher, checked_mask
 
 import time
+from os import getpid
 
 import numpy as np
 
@@ -43,10 +44,12 @@ cdef class Postings:
     cdef Buffer[uint8_t] is_live
     cdef readonly Py_ssize_t n_documents
     cdef readonly int64_t total_length
-    cdef Py_ssize_t n_searching
+    # The process of each search that is running. A fork copies it, but no thread.
+    cdef list searches
 
     def __cinit__(self):
         self.offsets.push(0)
+        self.searches = []
 
     def __dealloc__(self):
         cdef Py_ssize_t i
@@ -142,7 +145,7 @@ cdef class Postings:
 
     cdef wait_for_searches(self):
         # The caller locks them out, but after Ctrl-C a search's threads run on a while.
-        while self.n_searching:
+        while getpid() in self.searches:
             time.sleep(0.001)
 
     def rows(self):
@@ -162,6 +165,17 @@ cdef class Postings:
         for i in range(terms.shape[0]):
             if 0 <= terms[i] < self.lists.size:
                 frequencies[i] = self.lists.data[terms[i]].n_live
+        return result
+
+    def totals(self):
+        """Give each term's count in all the live documents."""
+        cdef Py_ssize_t slot, i
+        result = np.zeros(self.lists.size, np.int64)
+        cdef int64_t[::1] totals = result
+        for slot in range(self.is_live.size):
+            if self.is_live.data[slot]:
+                for i in range(self.offsets.data[slot], self.offsets.data[slot + 1]):
+                    totals[self.terms.data[i]] += self.counts.data[i]
         return result
 
     def documents_of(self, Py_ssize_t term):
@@ -193,7 +207,8 @@ cdef class Postings:
         searcher.allowed = checked_mask(allowed, self.is_live.size)
         if allowed is None and self.n_documents < self.is_live.size:
             searcher.allowed = self.is_live.data
-        self.n_searching += 1
+        process = getpid()
+        self.searches.append(process)
         try:
             with nogil:
                 for row in range(offsets.shape[0] - 1):
@@ -207,7 +222,7 @@ cdef class Postings:
                     join_repeats(searcher.query)
                     searcher.rank()
         finally:
-            self.n_searching -= 1
+            self.searches.remove(process)
         return searcher.ranking.results()
 
 

@@ -8,6 +8,9 @@ from .text_cutter import TextCutter
 
 MAX_DOCUMENT_LENGTH: int
 
+class FoldedTokens(list[str]): ...
+class TokensAndGaps(list[str]): ...
+
 class Scanner:
     def __init__(
         self,

@@ -7,7 +7,7 @@ from .characters cimport MAX_CHARACTERS, Text, View, view_of
 from .grams cimport SPACED_SUBWORDS, SUBWORDS, Grams, GramWriter, WordCache, read_grams
 from .memory cimport owning
 from .stop_list cimport StopList
-from .support cimport Buffer, filled
+from .support cimport Buffer, filled, poll, poll
 from .term_table cimport TermTable
 from .text_cutter cimport TextCutter
 from .tokens cimport Tokens
@@ -18,11 +18,21 @@ from .._validation import not_a_token, too_long
 
 MAX_DOCUMENT_LENGTH = MAX_CHARACTERS
 
-cdef struct Document:
-    # Views first..last: one of the text, or else one of each token.
-    Py_ssize_t first
-    Py_ssize_t last
-    bint is_text
+
+class FoldedTokens(list):
+    """Tokens that are not to be folded again."""
+
+
+class TokensAndGaps(list):
+    """A text in pieces: what comes before the first token, that token, and so on."""
+
+
+cdef inline Form form_of(document):
+    if isinstance(document, str):
+        return TEXT
+    if type(document) is FoldedTokens:
+        return FOLDED_TOKENS
+    return TOKENS_AND_GAPS if type(document) is TokensAndGaps else TOKENS
 
 
 @cython.final
@@ -31,11 +41,6 @@ cdef class Scanner:
 
     `grams` are (family, shortest, longest, prefix), with subwords once at most.
     """
-
-    cdef TextCutter cutter
-    cdef StopList stop_list
-    cdef Buffer[Grams] grams
-    cdef bint has_subwords
 
     def __cinit__(self, TextCutter cutter not None, StopList stop_list, grams):
         cdef Grams family
@@ -70,6 +75,8 @@ cdef class Scanner:
             offsets.push(0)
             for i in range(parts.size):
                 self.read(parts.data[i], views.data, text, writer.tokens)
+                if self.stop_list is not None:
+                    self.stop_list.drop_from(writer.tokens)
                 for k in range(self.grams.size):
                     writer.write(self.grams.data + k)
                 offsets.push(writer.ids.size)
@@ -90,8 +97,8 @@ cdef class Scanner:
         cdef Py_ssize_t i, size, first_token
         for document in documents:
             part.first = views.size
-            part.is_text = isinstance(document, str)
-            if part.is_text:
+            part.form = form_of(document)
+            if part.form == TEXT:
                 views.push(view_of(document))
                 owners.append(document)
             else:
@@ -116,12 +123,19 @@ cdef class Scanner:
         self, Document document, const View* views, Text text, Tokens tokens
     ) except -1 nogil:
         """Fill `tokens` with one document's words or characters."""
-        cdef Py_ssize_t n_views = document.last - document.first
+        cdef Py_ssize_t i
         tokens.text.size = tokens.spans.size = 0
-        if document.is_text:
-            self.cutter.read(views[document.first], text, tokens)
-        else:
-            self.cutter.read_tokens(views + document.first, n_views, text, tokens)
-        if self.stop_list is not None:
-            self.stop_list.drop_from(tokens)
+        if document.form == TEXT:
+            return self.cutter.read(views[document.first], text, tokens)
+        for i in range(document.first, document.last):
+            if document.form == TOKENS:
+                self.cutter.read_token(views[i], text, tokens)
+            elif document.form == FOLDED_TOKENS:
+                tokens.add(views[i], False)
+            elif (i - document.first) % 2:
+                self.cutter.read_token(views[i], text, tokens)
+                tokens.text.size -= 1  # The gap takes the place of the space.
+            else:
+                tokens.append(views[i], False)
+            poll(&text.work_done, 1)
         return 0

@@ -30,9 +30,8 @@ cdef class TextCutter:
     cdef Text spare
 
     cdef int read(self, View view, Text text, Tokens tokens) except -1 nogil
-    cdef int read_tokens(
-        self, const View* views, Py_ssize_t n, Text text, Tokens tokens
-    ) except -1 nogil
+    cdef int spell(self, Text text, Tokens tokens) except -1 nogil
+    cdef int read_token(self, View view, Text text, Tokens tokens) except -1 nogil
     cdef int fold(self, Text text) except -1 nogil
     cdef int cut(self, Text text, Tagger tagger) except -1 nogil
     cdef int add_inner_words(self, Text text) except -1 nogil

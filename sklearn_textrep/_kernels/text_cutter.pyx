@@ -67,7 +67,7 @@ cdef class TextCutter:
         )
 
     def tokens(self, string):
-        """Give a text's tokens, without "token_case". So do `spans` and `tagged`."""
+        """Give a text's tokens, without "token_case". So does `tagged`."""
         cdef Text text = self.cut_string(string, self.tagger)
         cdef list tokens = PyList_New(text.cuts.size)
         cdef Py_ssize_t i
@@ -77,16 +77,6 @@ cdef class TextCutter:
             PyList_SET_ITEM(tokens, i, token)
         self.keep_as_spare(text)
         return tokens
-
-    def spans(self, string):
-        """Give each token with its start and end in the text, once that is folded."""
-        cdef Text text = self.cut_string(string, self.tagger)
-        spans = [
-            (token_at(text, i), text.cuts.data[i].start, text.cuts.data[i].end)
-            for i in range(text.cuts.size)
-        ]
-        self.keep_as_spare(text)
-        return spans
 
     def tagged(self, string, Tagger tagger not None):
         if self.tagger is not None:
@@ -133,32 +123,26 @@ cdef class TextCutter:
             )
         text.load(view)
         self.fold(text)
-        if self.method in (CHAR, CHAR_NOSPACE):
-            text.squeeze_spaces(self.method == CHAR_NOSPACE)
-            return tokens.read_characters(text)
         self.cut(text, self.tagger)
+        return self.spell(text, tokens)
+
+    cdef inline int spell(self, Text text, Tokens tokens) except -1 nogil:
+        """Fill `tokens` with those that `text` has been cut into."""
+        if self.method in (CHAR, CHAR_NOSPACE):
+            return tokens.read_characters(text)
         if self.lowercases_tokens:
             if text.seen & IRREGULAR_CASE:
                 return tokens.read_cuts_lowercased(text)
             text.lower()
         return tokens.read_cuts(text)
 
-    cdef int read_tokens(
-        self, const View* views, Py_ssize_t n, Text text, Tokens tokens
-    ) except -1 nogil:
-        """Take tokens that were cut elsewhere. Only case and script are folded."""
-        cdef bint lowercase = self.lowercases_text or self.lowercases_tokens
-        cdef Py_ssize_t i
-        cdef View view
-        for i in range(n):
-            view = views[i]
-            if self.simplifies_tokens and not view.is_ascii:
-                text.load(view)
-                text.simplify()
-                view = View(text.chars.data, text.chars.size, 4, False)
-            tokens.add(view, lowercase)
-            poll(&text.work_done, 1)
-        return 0
+    cdef int read_token(self, View view, Text text, Tokens tokens) except -1 nogil:
+        """Add a token that was cut elsewhere. Only case and script are folded."""
+        if self.simplifies_tokens and not view.is_ascii:
+            text.load(view)
+            text.simplify()
+            view = View(text.chars.data, text.chars.size, 4, False)
+        return tokens.add(view, self.lowercases_text or self.lowercases_tokens)
 
     cdef int fold(self, Text text) except -1 nogil:
         if self.folds_width and self.keeps_whole:
@@ -189,6 +173,8 @@ cdef class TextCutter:
             self.run_cutter.cut(text)
         elif self.method == SKLEARN:
             text.cut_runs(WORD, True, 2)
+        elif self.method in (CHAR, CHAR_NOSPACE):
+            text.cut_characters(self.method == CHAR_NOSPACE)
         else:
             text.cut_runs(SPACE, False, 1)
         if self.for_search:

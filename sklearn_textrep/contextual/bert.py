@@ -8,11 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from .._caching import cached_property
-from .._caller import warn
+from .._caller import warn_of_data, warn_of_setting
 from .._kernels.sparse_rows import normalize_rows
 from .._progress import with_progress
 from .._records import Record
-from .._saved import follows_format_1
 from .._typing import Array, Documents, FilePath
 from .._validation import BOOLEAN, NONE, InvalidInputError, Rule, integer, one_of
 from ..text.options import TEXT_RULES
@@ -65,8 +64,8 @@ class BertModel(Record, kind="bert_model"):
         name = hub.present_name(self.names)
         network = load_network(name, self.revision)
         hub.check_unchanged(name, network.checksum, self.checksum)
-        if self.max_length < 1:  # Format 1 took XLNet's -1 for a length.
-            warn("This encoder was saved with no room for text. Fit it again.")
+        if self.max_length < 1:
+            warn_of_data("This encoder was saved with no room for text. Fit it again.")
         return network
 
     def row_settings(self) -> object:
@@ -117,9 +116,9 @@ class BertModel(Record, kind="bert_model"):
             if len(row) == self.max_length
         ]
         if not self.truncate and any(map(self._is_too_long, full)):
-            warn(
+            warn_of_data(
                 f"A pair cannot be split into windows, so those over {self.max_length} "
-                "tokens were cut. Set long_text='truncate' to accept that.",
+                "tokens were cut. Set long_text='truncate' to accept that."
             )
         segments = encoded.get("token_type_ids", [None] * len(rows))
         return [
@@ -171,6 +170,11 @@ class BertEncoder(ContextualEncoder[BertModel]):
         What to do with bytes that are not in `encoding`.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    See Also
+    --------
+    SentenceEncoder : Rows from a sentence-transformers model.
+    ElmoEncoder : Rows from ELMo.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {
@@ -280,7 +284,7 @@ class BertEncoder(ContextualEncoder[BertModel]):
         integer(-network.n_layers - 1, network.n_layers).check("layer", self.layer)
         (NONE | integer(4, network.max_length)).check("max_length", self.max_length)
         network.placed(str(self.device), self.precision)
-        if self.pooling == "cls" and not follows_format_1() and network.is_causal:
+        if self.pooling == "cls" and network.is_causal:
             raise InvalidInputError(
                 f"pooling='cls' is not allowed with {names[1]!r}. It is a decoder, "
                 "whose first token sees none of the text after it. pooling must be "
@@ -301,10 +305,10 @@ class BertEncoder(ContextualEncoder[BertModel]):
             self.pooling,
             bool(self.normalize),
             self.precision,
-            lowercase and network.lacks_accents and not follows_format_1(),
+            lowercase and network.lacks_accents,
         )
         if unused := _own_settings_not_in_use(model, network):
-            warn(
+            warn_of_setting(
                 f"The model {names[1]!r} is meant to be used with {', '.join(unused)}, "
                 "so these vectors are not those of sentence-transformers, and may be "
                 "worse. SentenceEncoder uses a model as its files state."

@@ -126,7 +126,9 @@ class BertNetwork:
         """All that a cached row depends on."""
         with self._lock():
             settings = [self._model.config.to_json_string()]
-            digest = hub.digest_of(self._torch, self._model, settings, self._tokenizer)
+            digest = hub.identity_of(
+                self._torch, self._model, settings, self._tokenizer
+            )
         return self.checksum, digest
 
     @cached_property

@@ -12,15 +12,14 @@ import numpy as np
 from .._caching import cached_property, load_once
 from .._progress import with_progress
 from .._records import Record
+from .._references import FileReference, Stamp
 from .._resources import check_memory
 from .._typing import Array, Documents, FilePath
 from .._validation import PATH, InvalidInputError, Rule, integer, number, one_of
 from ..text.analyzer import Analyzer
-from ..text.dictionary_cutter import DictionaryCutter
 from ..text.options import TEXT_RULES, TextOptions, TokenizerOption
-from ..text.references import FileReference, Stamp
+from ..text.profiles import ELMO
 from ..text.stream import Stream
-from ..text.tokenizer import Tokenizer
 from .base import ContextualEncoder, batches_by_length, distinct
 from .elmo_network import CLOSING, OPENING, contextualize, token_vectors
 from .elmo_weights import ElmoWeights, read_weights
@@ -98,6 +97,10 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
         What to do with bytes that are not in `encoding`.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    See Also
+    --------
+    BertEncoder : Rows from any BERT-like model.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {
@@ -172,15 +175,9 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
         return self
 
     def _load(self) -> ElmoModel:
-        analyzer = replace(TextOptions.of(self), lowercase=False).resolve()
-        cutter = analyzer.cutter
-        if isinstance(cutter, DictionaryCutter) and not isinstance(
-            self.tokenizer, Tokenizer
-        ):
-            cutter = replace(cutter, keep_symbols=True)
         layers = self.layers
         model = ElmoModel(
-            replace(analyzer, cutter=cutter),
+            TextOptions.of(self, profile=ELMO, lowercase=False).resolve(),
             FileReference.to(self.options_file),
             FileReference.to(self.weight_file),
             layers if isinstance(layers, str) else tuple(map(float, layers)),

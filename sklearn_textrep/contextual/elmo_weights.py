@@ -9,7 +9,15 @@ import numpy as np
 
 from .._extras import import_extra
 from .._typing import Array
-from .._validation import BOOLEAN, NONE, POSITIVE, Rule, integer, one_of
+from .._validation import (
+    BOOLEAN,
+    NONE,
+    POSITIVE,
+    InvalidInputError,
+    Rule,
+    integer,
+    one_of,
+)
 
 N_CHARACTERS = 261
 
@@ -80,7 +88,7 @@ def read_weights(options_file: str, weight_file: str) -> ElmoWeights:
         with h5py.File(weight_file, "r") as file:
             return _read_arrays(_Arrays(file), options)
     except _MisfitError as error:
-        raise ValueError(
+        raise InvalidInputError(
             f"The weights in {weight_file} do not fit the options in {options_file}: "
             f"{error}."
         ) from None
@@ -105,7 +113,7 @@ def _read_options(path: str) -> dict[str, Any]:
         name = "char_cnn.max_characters_per_token"
         slots.check(name, options[name])
     except ValueError as error:
-        raise ValueError(
+        raise InvalidInputError(
             f"{path} is not the options file of an official ELMo model: {error}"
         ) from error
     return options
@@ -126,7 +134,7 @@ class _Arrays:
             raise _MisfitError(f"{name} is {what}")
         array = np.asarray(self.file[name], np.float32)
         if not np.isfinite(array).all():
-            raise ValueError(f"{name} holds NaN or infinity")
+            raise InvalidInputError(f"{name} holds NaN or infinity")
         return array
 
     def affine(self, group: str, name: str, *shape: int) -> Affine:

@@ -6,14 +6,15 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+import joblib
+
 from .._caching import ProcessLock
+from .._references import Stamp
 from .._typing import FilePath
-from .._validation import NONE, PATH, STRING, Rule
-from ..text.references import Stamp
+from .._validation import NONE, PATH, STRING, InvalidInputError, Rule
 
 HUB_RULES = {
     "model": PATH._replace(allowed="a model's name or a folder"),
@@ -108,7 +109,7 @@ def check_device(torch: Any, device: str) -> None:
     try:
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(
+        raise InvalidInputError(
             f"device={device!r} cannot be used here. It must be one that torch has, "
             f"such as 'cpu' or 'cuda': {error}"
         ) from error
@@ -125,7 +126,7 @@ def check_unchanged(name: str, checksum: str, expected: str) -> None:
 
 def check_is_a_copy(name: str, checksum: str, expected: str) -> None:
     if checksum != expected:
-        raise ValueError(
+        raise InvalidInputError(
             f"{name!r} is not the model that this estimator was fitted with: their "
             "checksums differ. Give a copy of that model, or fit again."
         )
@@ -138,33 +139,28 @@ def settings_of(config: Any) -> list[Any]:
 def checksum_of(torch: Any, model: Any, description: list[Any]) -> str:
     """Saved models hold this, so it must be the same in every release."""
     # By content alone, as releases of transformers rename and reorder weights.
-    weights = sum(_checksums_by_name(torch, model).values())
+    weights = sum(map(zlib.crc32, _weights_of(torch, model).values()))
     return f"{zlib.crc32(ascii(description).encode()) + weights:x}"
 
 
-def _checksums_by_name(torch: Any, model: Any) -> dict[str, int]:
+def _weights_of(torch: Any, model: Any) -> dict[str, Any]:
     return {
-        name: zlib.crc32(
-            weights.detach().contiguous().reshape(-1).view(torch.uint8).numpy()
-        )
+        name: weights.detach().contiguous().reshape(-1).view(torch.uint8).numpy()
         for name, weights in model.named_parameters()
         if "pooler" not in name
     }
 
 
-def digest_of(torch: Any, model: Any, settings: list[Any], tokenizer: Any) -> str:
-    """Sum up every setting, and which weight is where.
-
-    Unlike the checksum, this may change with a release.
-    """
+def identity_of(torch: Any, model: Any, settings: list[Any], tokenizer: Any) -> str:
+    """Give the key of cached rows. Unlike the checksum, a release may change it."""
     backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
     rules = json.loads(backend.to_str()) if hasattr(backend, "to_str") else {}
-    rules |= {  # Each call sets these, from the sides.
-        step: getattr(tokenizer, f"{step}_side", None)
-        for step in ("truncation", "padding")
+    # Each call sets these two, from the sides.
+    rules |= {
+        s: getattr(tokenizer, f"{s}_side", None) for s in ("truncation", "padding")
     }
-    parts = settings, rules, _checksums_by_name(torch, model)
-    return blake2b(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+    text = json.dumps([settings, rules], sort_keys=True, default=str)
+    return str(joblib.hash((text, _weights_of(torch, model))))
 
 
 def with_surrogates_replaced(text: str) -> str:

@@ -84,6 +84,11 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
         What to do with bytes that are not in `encoding`.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    See Also
+    --------
+    BertEncoder : Rows from any BERT-like model.
+    SearchIndex : Finds the documents that match a query.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {

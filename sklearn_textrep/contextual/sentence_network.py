@@ -94,7 +94,7 @@ class SentenceNetwork:
         with self._lock():
             model, settings = self._model, [c.to_json_string() for c in self._configs]
             settings += [module.get_config_dict() for module in self._modules]
-            digest = hub.digest_of(self._torch, model, settings, model.tokenizer)
+            digest = hub.identity_of(self._torch, model, settings, model.tokenizer)
         return self.checksum, digest, self._version
 
     def _own_prompt(self, names: tuple[str, ...]) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 
 from .._caching import ProcessLock, cached_property
 from .._records import Saveable
+from ..counting.labels import Labels
+from ..counting.statistics import Statistics, TermCounter, count_corpus
 from ..text.analyzer import Analyzer
-from ..text.counting import Statistics, TermCounter, count_corpus
-from ..text.labels import Labels
 from ..text.stream import Stream
 from .model import Recipe, TermModel
 

@@ -6,9 +6,9 @@ from typing import ClassVar
 from numpy.typing import DTypeLike
 
 from .._validation import Rule
+from ..counting.vocabulary import VocabularyOption
 from ..text.options import AccentOption, Preprocessor, TokenizerOption
-from ..text.stop_words import StopWords
-from ..text.vocabulary import VocabularyOption
+from ..words.stop_words import StopWords
 from .counts import MODE, TermFrequency, term_frequency
 from .vectorizer import Vectorizer
 
@@ -60,6 +60,18 @@ class BagOfWords(Vectorizer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each term's column.
+    fixed_vocabulary_ : bool
+        Whether the vocabulary was given, not learned.
+
+    See Also
+    --------
+    NGramVectorizer : Counts of runs of words or characters.
+    SmoothedTfidf : Counts weighed by rarity.
 
     Examples
     --------

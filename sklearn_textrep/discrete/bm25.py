@@ -10,20 +10,23 @@ from sklearn.exceptions import NotFittedError
 
 from .._caching import cached_property
 from .._typing import Array, Documents, Matrix
-from .._validation import FLOAT_DTYPE, Rule, number
-from ..text.counting import Statistics
+from .._validation import FLOAT_DTYPE, Rule, number, one_of
+from ..counting.rows import Rows
+from ..counting.statistics import Statistics
+from ..counting.vocabulary import GivenTerms, VocabularyOption
 from ..text.options import (
+    TEXT_RULES,
     AccentOption,
     AnalyzerOption,
     Preprocessor,
+    TextOptions,
     TokenizerOption,
 )
-from ..text.rows import Rows
-from ..text.stop_words import StopWords
-from ..text.vocabulary import GivenTerms, VocabularyOption
+from ..text.profiles import SEARCH
+from ..words.stop_words import StopWords
 from .counts import TermFrequency
 from .matrix import to_matrix
-from .model import Weighting
+from .model import Recipe, Weighting
 from .vectorizer import Vectorizer
 
 
@@ -92,8 +95,10 @@ class BM25(Vectorizer):
         How much a document's length counts against it, from 0 to 1.
     ngram_range : (int, int), default=(1, 1)
         The shortest and the longest n-gram.
-    analyzer : {"word", "char", "char_wb", "char_nospace"} or callable, default="word"
-        Whether terms are made of words or of characters.
+    analyzer : str or callable, default="auto"
+        Whether terms are made of words or of characters: ``"word"``, ``"char"``,
+        ``"char_wb"`` or ``"char_nospace"``. ``"auto"`` is words. In a `SearchIndex`,
+        with the ``"auto"`` tokenizer, it also finds what is within them.
     tokenizer : str, Tokenizer or callable, default=None
         How text is cut into words. None is `token_pattern` if given, else ``"auto"``.
     token_pattern : str, default=None
@@ -133,6 +138,22 @@ class BM25(Vectorizer):
     verbose : bool, default=False
         Whether to show a progress bar.
 
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each term's column.
+    fixed_vocabulary_ : bool
+        Whether the vocabulary was given, not learned.
+    idf_ : ndarray of shape (n_terms,)
+        Each column's inverse document frequency.
+    average_length_ : float
+        The mean number of terms in a training document.
+
+    See Also
+    --------
+    SearchIndex : Finds the documents that match a query.
+    SmoothedTfidf : Counts weighed by rarity.
+
     References
     ----------
     - S. Robertson and H. Zaragoza (2009). "The Probabilistic Relevance Framework: BM25
@@ -150,6 +171,7 @@ class BM25(Vectorizer):
 
     _rules: ClassVar[Mapping[str, Rule]] = {
         **Vectorizer._rules,
+        "analyzer": one_of("auto") | TEXT_RULES["analyzer"],
         "k1": number(0),
         "b": number(0, 1),
         "dtype": FLOAT_DTYPE,
@@ -161,7 +183,7 @@ class BM25(Vectorizer):
         k1: float = 1.5,
         b: float = 0.75,
         ngram_range: tuple[int, int] = (1, 1),
-        analyzer: AnalyzerOption = "word",
+        analyzer: AnalyzerOption = "auto",
         tokenizer: TokenizerOption = None,
         token_pattern: str | None = None,
         lowercase: bool = True,
@@ -220,6 +242,17 @@ class BM25(Vectorizer):
         """Give the term counts, which are what a query multiplies the weights by."""
         model, counts = self._fitted, TermFrequency("float64", "count")
         return to_matrix(self._rows(model, X), model.n_columns, counts, 1)
+
+    def _text_options(self) -> TextOptions:
+        analyzer = "word" if self.analyzer == "auto" else self.analyzer
+        return TextOptions.of(self, analyzer=analyzer)
+
+    def _recipe_for_search(self) -> Recipe:
+        is_auto = self.analyzer == "auto" and self._text_options().is_auto
+        return self._recipe(profile=SEARCH) if is_auto else self._recipe()
+
+    def _learns_weights(self) -> bool:
+        return True
 
     def _weighting(self, given: GivenTerms) -> BM25Weights:
         return BM25Weights(np.dtype(self.dtype).name, float(self.k1), float(self.b))

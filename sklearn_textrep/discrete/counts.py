@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from .._typing import Array
 from .._validation import InvalidInputError, one_of
-from ..text.rows import Rows
+from ..counting.rows import Rows
 from .matrix import cast_exactly
 from .model import Weighting
 

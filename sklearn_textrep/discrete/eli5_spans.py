@@ -4,9 +4,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, TypeAlias
 
-from ..text.analyzer import Analyzer
-from ..text.offsets import Span
-from ..text.term_spans import term_spans, text_of
+import numpy as np
+
+from ..text.analysis import Analysis
+from ..text.offsets import joined
 
 # How eli5 identifies a weight: "pos" or "neg", and its place in that list.
 Key: TypeAlias = tuple[str, int]
@@ -15,7 +16,7 @@ Rename: TypeAlias = Callable[[Any], str | None]
 
 
 def weighted_spans(
-    analyzer: Analyzer, content: Any, feature_weights: Any, rename: Rename | None
+    analysis: Analysis, cuts_words: bool, feature_weights: Any, rename: Rename | None
 ) -> tuple[dict[Key, float], Any]:
     """Give the weights whose terms were found in the text, and the text with spans."""
     weight_of = {
@@ -23,25 +24,15 @@ def weighted_spans(
         for sign in ("pos", "neg")
         for i, item in enumerate(getattr(feature_weights, sign))
     }
+    names = analysis.term_strings()
+    terms, spans = analysis.pieces(np.array([n in weight_of for n in names], bool))
+    placed, firsts = np.unique(terms, return_index=True)
     found, occurrences = {}, []
-    for term, spans in term_spans(analyzer, content):
-        if spans and term in weight_of:
-            key, weight = weight_of[term]
-            found[key] = weight
-            occurrences.append((term, _joined(spans), weight))
+    for term, pieces in zip(placed, np.split(spans, firsts)[1:], strict=True):
+        key, weight = weight_of[names[term]]
+        found[key] = weight
+        # eli5 gives each span the term's whole weight, so those that touch are one.
+        occurrences.append((names[term], joined(pieces), weight))
     return found, import_module("eli5.base").DocWeightedSpans(
-        document=text_of(analyzer, content),
-        spans=occurrences,
-        preserve_density=not analyzer.cuts_words,
+        document=analysis.text, spans=occurrences, preserve_density=not cuts_words
     )
-
-
-def _joined(spans: list[Span]) -> list[Span]:
-    """Join the spans that touch, as eli5 gives each span the term's whole weight."""
-    joined = spans[:1]
-    for start, end in spans[1:]:
-        if joined[-1][0] <= start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
-        else:
-            joined.append((start, end))
-    return joined

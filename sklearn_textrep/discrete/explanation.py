@@ -1,18 +1,14 @@
 """What a vectorizer made of one document, as a table for terminals and notebooks."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .._extras import import_extra
-from ..text.analyzer import Analyzer, Batch
-from ..text.grams import SINGLE_WORDS
-from ..text.stream import Stream
+from .._tables import as_html, as_text, legible, number
+from ..text.analysis import Analysis
 from .model import TermModel
-from .tables import as_html, as_text, legible, number
 
 _MAX_SHOWN = 50
 
@@ -74,11 +70,9 @@ class Explanation:
         return notes
 
 
-def explain_row(model: TermModel, analyzer: Analyzer, document: Any) -> Explanation:
-    [batch] = Stream.of(analyzer, [document]).batches
-    [terms] = analyzer.term_lists(batch)
-    stream = analyzer.scan(batch, model.terms.table, grow=False)
-    entries, weighting = model.rows(stream), model.weighting
+def explain_row(model: TermModel, analysis: Analysis) -> Explanation:
+    terms, known = analysis.term_strings(), analysis.ids_in(model.terms)
+    entries, weighting = model.row_of(known), model.weighting
     ids, idf = entries.columns % len(model.terms), weighting.term_idf
     rows = map(
         TermRow,
@@ -88,22 +82,13 @@ def explain_row(model: TermModel, analyzer: Analyzer, document: Any) -> Explanat
         weighting.weigh(entries).tolist(),
     )
     n_read = int(entries.lengths[0])
-    unknown = np.flatnonzero(stream.ids[:n_read] < 0)
+    removed = compress(analysis.token_strings(), analysis.tokens["is_stop"])
     return Explanation(
         rows=sorted(rows, key=lambda row: -row.weight),
-        stop_words=_distinct(_stop_words_in(batch, analyzer)),
-        out_of_vocabulary=_distinct(terms[place] for place in unknown),
+        stop_words=_distinct(word for word in removed if word != " "),
+        out_of_vocabulary=_distinct(compress(terms, known[:n_read] < 0)),
         truncated=_distinct(terms[n_read:]),
     )
-
-
-def _stop_words_in(batch: Batch, analyzer: Analyzer) -> list[str]:
-    if not analyzer.stop_words:
-        return []
-    words = replace(analyzer, grams=SINGLE_WORDS)
-    [kept] = words.term_lists(batch)
-    [found] = replace(words, stop_words=None).term_lists(batch)
-    return list(Counter(found) - Counter(kept))
 
 
 def _distinct(terms: Iterable[str]) -> list[str]:

@@ -12,13 +12,13 @@ from sklearn.feature_extraction.text import (
 )
 
 from .._validation import InvalidInputError
+from ..counting.vocabulary import Selection
 from ..text.analyzer import Analyzer
 from ..text.cut import CallableCutter, Cutter, PatternCutter, RuleCutter
 from ..text.grams import SINGLE_WORDS
 from ..text.normalize import Normalizer
 from ..text.options import SKLEARN_PATTERN
 from ..text.read import Reader
-from ..text.vocabulary import Selection
 from .bag_of_words import BagOfWords
 from .counts import TermFrequency
 from .hashed import HashedModel, HashedVectorizer

@@ -7,10 +7,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
-from sklearn.base import TransformerMixin
 
-from .._base import Estimator, keeps_sparse_output, numbered_names
-from .._caller import is_drawing_a_diagram
+from .._base import numbered_names
 from .._kernels.hashing import hash_terms, subtract_rows
 from .._kernels.row_sort import sort_rows
 from .._kernels.sparse_rows import normalize_rows
@@ -26,6 +24,7 @@ from .._validation import (
     integer,
     one_of,
 )
+from ..counting.rows import Rows, RowStack
 from ..text.analyzer import Analyzer, Batch
 from ..text.options import (
     TEXT_RULES,
@@ -36,14 +35,12 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..text.read import iterate_documents
-from ..text.rows import Rows, RowStack
-from ..text.stop_words import StopWords
 from ..text.stream import Stream
 from ..text.terms import Terms
-from .matrix import CountOverflowError, check_output_format, to_dense, to_matrix
+from ..words.stop_words import StopWords
+from .matrix import CountOverflowError, to_dense, to_matrix
 from .model import Weighting
-from .sklearn_compat import OverridableSteps
-from .vectorizer import LARGE_VOCABULARY
+from .sklearn_compat import SklearnVectorizer
 
 _HOW_TO_RUN = ("sparse_output", "n_jobs", "verbose")
 
@@ -93,8 +90,7 @@ class HashedModel(Record, kind="hashed_model"):
         return Rows(*counts, stream.lengths)
 
 
-@keeps_sparse_output
-class HashedVectorizer(OverridableSteps, TransformerMixin, Estimator[HashedModel]):
+class HashedVectorizer(SklearnVectorizer[HashedModel]):
     """Count terms in columns that their hashes choose. It needs no fitting.
 
     It keeps no vocabulary, so it suits a stream, but it has no IDF and cannot name a
@@ -144,6 +140,10 @@ class HashedVectorizer(OverridableSteps, TransformerMixin, Estimator[HashedModel
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    See Also
+    --------
+    NGramVectorizer : Counts of runs of words or characters.
 
     Examples
     --------
@@ -224,11 +224,10 @@ class HashedVectorizer(OverridableSteps, TransformerMixin, Estimator[HashedModel
     def transform(self, X: Documents) -> Matrix:
         """Give one row for each document in `X`."""
         model = self._fitted
-        check_output_format(self)
         stream = Stream.of(self._with_overrides(model.analyzer), X, self)
         rows = RowStack.of(stream.map(partial(model.count, stream.analyzer)))
         matrix = to_matrix(rows, model.n_columns, model.weighting, stream.n_threads)
-        return matrix if self.sparse_output else to_dense(matrix)
+        return matrix if self.sparse_output else self._as_output(to_dense(matrix), X)
 
     def fit_transform(self, X: Documents, y: object = None) -> Matrix:  # type: ignore[override]
         """Read the word lists, and give one row for each document in `X`."""
@@ -238,11 +237,7 @@ class HashedVectorizer(OverridableSteps, TransformerMixin, Estimator[HashedModel
         self, input_features: Sequence[str] | None = None
     ) -> Array:
         """Number the columns, as their terms are not kept."""
-        n_columns = self._fitted.n_columns
-        if n_columns > LARGE_VOCABULARY and is_drawing_a_diagram():
-            # scikit-learn catches it, and draws the diagram without the names.
-            raise MemoryError("There are too many columns to show.")
-        return numbered_names(self, n_columns)
+        return numbered_names(self, self._fitted.n_columns)
 
     def _model_without_corpus(self) -> HashedModel:
         dtype = np.dtype(np.float64 if self.dtype is None else self.dtype)
@@ -266,12 +261,12 @@ class HashedVectorizer(OverridableSteps, TransformerMixin, Estimator[HashedModel
         """Set parameters. There is no fit to wait for, so they count at once."""
         super().set_params(**params)  # type: ignore[no-untyped-call]
         if any("__" in name for name in params):  # Those of its Tokenizer.
-            vars(self).pop("_model", None)
+            self._forget_model()
         return self
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self._rules and name not in _HOW_TO_RUN:
-            vars(self).pop("_model", None)
+            self._forget_model()
         super().__setattr__(name, value)
 
     def _needs_fit(self) -> bool:

@@ -10,13 +10,11 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 from sklearn import get_config
 
-from .._base import output_container
 from .._resources import check_memory, map_in_chunks
 from .._typing import Array, Ids, Matrix
-from .._validation import InvalidInputError
-from ..text.counting import CountedCorpus
+from ..counting.rows import Rows, RowStack
+from ..counting.statistics import CountedCorpus
 from ..text.positions import TokenStream
-from ..text.rows import Rows, RowStack
 from .model import TermModel, Weighting
 
 _INT32_MAX = np.iinfo(np.int32).max
@@ -119,17 +117,6 @@ def to_dense(matrix: Matrix, fill: int = 0) -> Array:
     rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
     dense[rows, matrix.indices] = matrix.data
     return dense
-
-
-def check_output_format(estimator: Any) -> None:
-    """Refuse a frame of sparse output, before any work is done."""
-    container = output_container(estimator)
-    if container != "default" and estimator.sparse_output:
-        raise InvalidInputError(
-            f"{container} output cannot hold a sparse matrix. Set sparse_output=False "
-            f"on this {type(estimator).__name__}, or call its "
-            "set_output(transform='default')."
-        )
 
 
 def cast_exactly(values: Array, dtype: DTypeLike, what: str) -> Array:

@@ -7,14 +7,15 @@ import numpy as np
 
 from .._records import Record
 from .._typing import Array, Ids
+from .._validation import InvalidInputError
+from ..counting.labels import Labels
+from ..counting.rows import Rows
+from ..counting.statistics import CountedCorpus, Statistics, TermCounter, count_corpus
+from ..counting.vocabulary import GivenTerms, Selection
 from ..text.analyzer import Analyzer
-from ..text.counting import CountedCorpus, Statistics, TermCounter, count_corpus
-from ..text.labels import Labels
 from ..text.positions import TokenStream
-from ..text.rows import Rows
 from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
-from ..text.vocabulary import GivenTerms, Selection
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,10 @@ class Weighting(Record):
     def arrange(self, stream: TokenStream, n_terms: int) -> Rows:
         """Say which entries each row has."""
         return Rows.from_stream(stream)
+
+    def columns_of_terms(self, ids: Ids, n_terms: int) -> Array:
+        """Give the column of each of one document's terms, or -1."""
+        return ids
 
     def name_columns(self, columns: Array, terms: Terms) -> list[str]:
         return terms.take(columns).strings()
@@ -94,6 +99,10 @@ class TermModel(Record, kind="term_model"):
             block = TokenStream(column_of[block.ids], block.offsets)
         return self.weighting.arrange(block, len(self.terms))
 
+    def row_of(self, ids: Ids) -> Rows:
+        """Give the entries of one document with these terms."""
+        return self.rows(TokenStream(ids, np.array([0, len(ids)], np.int64)))
+
 
 @dataclass(frozen=True, eq=False)
 class Recipe(Record, kind="recipe"):
@@ -133,7 +142,7 @@ class Recipe(Record, kind="recipe"):
             ids = column_of = np.arange(n_terms, dtype=np.int32)
             kept = counted
         elif not counted.n_documents:
-            raise ValueError(
+            raise InvalidInputError(
                 "The vocabulary is empty: there are no documents. If X is a "
                 "generator, it may have been read already."
             )

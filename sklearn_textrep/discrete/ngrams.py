@@ -6,9 +6,9 @@ from typing import ClassVar
 from numpy.typing import DTypeLike
 
 from .._validation import Rule
+from ..counting.vocabulary import VocabularyOption
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
-from ..text.stop_words import StopWords
-from ..text.vocabulary import VocabularyOption
+from ..words.stop_words import StopWords
 from .counts import MODE, TermFrequency, term_frequency
 from .vectorizer import Vectorizer
 
@@ -66,6 +66,18 @@ class NGramVectorizer(Vectorizer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each term's column.
+    fixed_vocabulary_ : bool
+        Whether the vocabulary was given, not learned.
+
+    See Also
+    --------
+    BagOfWords : Counts of words.
+    HashedVectorizer : Counts with no vocabulary, for a stream.
 
     Examples
     --------

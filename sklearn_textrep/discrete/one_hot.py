@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._resources import check_memory
-from .._typing import Array, Matrix
+from .._base import check_can_name
+from .._typing import Array, Ids, Matrix
 from .._validation import NONE, InvalidInputError, Rule, integer, one_of
+from ..counting.rows import Rows
+from ..counting.vocabulary import GivenTerms, VocabularyOption
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
 from ..text.positions import MAX_LENGTH, TokenStream, offsets_of, ranges, truncate
-from ..text.rows import Rows
-from ..text.stop_words import StopWords
 from ..text.terms import Terms
-from ..text.vocabulary import GivenTerms, VocabularyOption
+from ..words.stop_words import StopWords
 from .counts import TermFrequency, term_frequency
 from .matrix import csr, to_dense
 from .model import Weighting
@@ -45,16 +45,20 @@ class PositionalOneHot(Weighting, kind="positional_one_hot"):
     def weigh(self, rows: Rows) -> Array:
         return rows.counts.astype(self.dtype)
 
+    def columns_of_terms(self, ids: Ids, n_terms: int) -> Array:
+        places = np.arange(len(ids))
+        return np.where(
+            (ids >= 0) & (places < self.max_length), places * n_terms + ids, -1
+        )
+
     def name_columns(self, columns: Array, terms: Terms) -> list[str]:
         positions, ids = np.divmod(columns, len(terms))
         return list(map("{}:{}".format, positions.tolist(), terms.names[ids]))
 
     def column_names(self, terms: Terms) -> Array:
-        n_columns = self.n_columns(len(terms))
-        # Each name takes about 80 bytes as a str, and up to 50 more while it is made.
-        check_memory((n_columns, 130), np.uint8, "There are too many to name.")
-        names = self.name_columns(np.arange(n_columns), terms)
-        return np.fromiter(names, object, n_columns)
+        check_can_name(self.n_columns(len(terms)))
+        positions = np.array([f"{i}:" for i in range(self.max_length)], object)
+        return np.ravel(positions[:, None] + terms.names)
 
 
 class OneHot(Vectorizer):
@@ -108,6 +112,18 @@ class OneHot(Vectorizer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each term's index.
+    fixed_vocabulary_ : bool
+        Whether the vocabulary was given, not learned.
+
+    See Also
+    --------
+    BagOfWords : Counts of words.
+    SequenceIndexer : Token ids for a neural network.
 
     Examples
     --------

@@ -1,18 +1,13 @@
 """Documents as sequences of token ids."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import replace
 from os import PathLike
 from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._caching import cached_property
-from .._kernels.grams import WordCache
-from .._kernels.term_table import TermTable
-from .._saved import follows_format_1
 from .._typing import Array, Documents, FilePath, Matrix
 from .._validation import (
     BOOLEAN,
@@ -27,59 +22,22 @@ from .._validation import (
     integer,
     one_of,
 )
-from ..text.analyzer import Analyzer, Batch
-from ..text.cut import Content, Scans
+from ..counting.rows import RowStack
+from ..counting.vocabulary import (
+    GivenTerms,
+    Selection,
+    VocabularyOption,
+    read_vocabulary,
+)
+from ..text.analyzer import Analyzer
 from ..text.options import AccentOption, Preprocessor, TextOptions, TokenizerOption
 from ..text.positions import MAX_LENGTH, TokenStream, concatenate, offsets_of
-from ..text.read import check_paired, check_tokens
-from ..text.rows import RowStack
-from ..text.stop_words import StopWords
-from ..text.vocabulary import GivenTerms, Selection, VocabularyOption, read_vocabulary
+from ..text.read import check_paired
 from ..text.wordpiece import WordPieceCutter, read_vocab_file
+from ..words.stop_words import StopWords
 from .model import TermModel
 from .sequence_layout import SequenceLayout
 from .vectorizer import Vectorizer, split_rows, warn_of_unmatchable
-
-
-class _Folded(tuple[str, ...]):
-    """Tokens that the kernel must not fold again."""
-
-
-@dataclass(frozen=True, eq=False)
-class SpecialTokenAnalyzer(Analyzer, kind="special_token_analyzer"):
-    """Leaves [MASK] and the like in a token list as they are spelt."""
-
-    special_tokens: tuple[str, ...] = ()
-
-    def prepare(self, document: Any, row: int) -> Content:
-        if self.reader.input != "content" or isinstance(document, str):
-            return super().prepare(document, row)
-        tokens, special = self.reader.read(document, row), self.special_tokens
-        if isinstance(tokens, str) or not any(token in tokens for token in special):
-            return super().prepare(tokens, row)
-        check_tokens(tokens, row)
-        return _Folded(t if t in special else self.normalizer(t) for t in tokens)
-
-    def scan(
-        self, batch: Batch, table: TermTable, grow: bool, cache: WordCache | None = None
-    ) -> TokenStream:
-        if _Folded not in map(type, batch.documents):
-            return super().scan(batch, table, grow, cache)
-        streams, row = [], batch.first_row
-        for is_folded, run in groupby(batch.documents, lambda d: type(d) is _Folded):
-            documents = list(run)
-            if is_folded:
-                lists = list(map(list, documents))
-                ids = self._plain_kernel.scan(lists, table, grow, row, None)
-                streams.append(TokenStream(*ids))
-            else:
-                streams.append(super().scan(Batch(row, documents), table, grow, cache))
-            row += len(documents)
-        return concatenate(streams)
-
-    @cached_property
-    def _plain_kernel(self) -> Scans:
-        return self.cutter.compile((), self._stop_list(), self.grams)
 
 
 class SequenceIndexer(Vectorizer):
@@ -139,6 +97,19 @@ class SequenceIndexer(Vectorizer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each token's id.
+    fixed_vocabulary_ : bool
+        Whether the vocabulary was given, not learned.
+    max_length_ : int
+        The width of the rows that `transform` gives.
+
+    See Also
+    --------
+    OneHot : Whether each word is present, or where.
 
     Examples
     --------
@@ -259,12 +230,14 @@ class SequenceIndexer(Vectorizer):
         layout = _layout(model)
         ids = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
         if ids.ndim != 2:
-            raise ValueError(f"X must be rows of ids, but its shape is {ids.shape}.")
+            raise InvalidInputError(
+                f"X must be rows of ids, but its shape is {ids.shape}."
+            )
         is_token = ids != layout.pad_id
         ids = ids[is_token]
         places = np.searchsorted(layout.ids, ids).clip(max=len(layout.ids) - 1)
         if (unknown := layout.ids[places] != ids).any():
-            raise ValueError(f"No token has the id {ids[unknown][0]}.")
+            raise InvalidInputError(f"No token has the id {ids[unknown][0]}.")
         return split_rows(model.terms.names[places], offsets_of(is_token.sum(axis=1)))
 
     def get_feature_names_out(
@@ -343,30 +316,30 @@ class SequenceIndexer(Vectorizer):
                 f"is id {pad_id}. Set sparse_output=False."
             )
 
-    def _analyzer(self, given: GivenTerms) -> Analyzer:
-        options = TextOptions.of(self)
+    def _text_options(self, given: GivenTerms | None = None) -> TextOptions:
+        given = given or self._given_terms()
         roles = (self.pad_token, self.unk_token, self.cls_token, self.sep_token)
-        special = dict.fromkeys([*roles, *self.special_tokens, "[MASK]"])
-        known = [token for token in special if given.id_of(token) is not None]
+        special = {*roles, *self.special_tokens, "[MASK]"}
+        known = sorted(
+            str(token) for token in special if given.id_of(token) is not None
+        )
         if self.analyzer == "wordpiece":
             cutter = WordPieceCutter.load(given.terms, self.unk_token, known)
-            return options.resolve_for_fit(cutter)
-        analyzer = options.resolve_for_fit()
+            return TextOptions.of(self, own_cutter=cutter)
+        return TextOptions.of(self, kept_tokens=tuple(known))
+
+    def _analyzer(self, given: GivenTerms, **settled: Any) -> Analyzer:
+        analyzer = replace(self._text_options(given), **settled).resolve_for_fit()
         # Upper case is meant in [MASK] and the like, and in a model's own file.
-        if given.is_fixed and not PATH.accepts(self.vocabulary):
+        is_models = self.analyzer == "wordpiece" or PATH.accepts(self.vocabulary)
+        if given.is_fixed and not is_models:
             words = filter(str.isalpha, given.terms.strings())
             roles_played = self._roles().values()
             warn_of_unmatchable([w for w in words if w not in roles_played], analyzer)
-        # Sorted, as `special_tokens` may be a set.
-        folded = tuple(sorted(str(t) for t in known if analyzer.normalizer(t) != t))
-        if folded and analyzer.cuts_words and not follows_format_1():
-            return SpecialTokenAnalyzer(**analyzer.arguments(), special_tokens=folded)
         return analyzer
 
-    def _plain_analyzer(self) -> Analyzer:
-        if self.analyzer == "wordpiece":
-            return self._usable_model().analyzer
-        return super()._plain_analyzer()
+    def _learns_weights(self) -> bool:
+        return self.max_length is None  # The width of its rows.
 
     def _selection(self, given: GivenTerms) -> Selection:
         return Selection.of(

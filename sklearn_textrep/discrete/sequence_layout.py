@@ -6,11 +6,13 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
+from .._base import numbered_names
 from .._resources import check_memory
 from .._typing import Array, Ids
-from ..text.counting import Statistics
+from .._validation import InvalidInputError
+from ..counting.rows import Rows
+from ..counting.statistics import Statistics
 from ..text.positions import TokenStream, join_rows, ranges, truncate
-from ..text.rows import Rows
 from ..text.terms import Terms
 from .matrix import cast_exactly
 from .model import Weighting
@@ -44,8 +46,7 @@ class SequenceLayout(Weighting, kind="sequence_layout"):
         return TokenStream
 
     def column_names(self, terms: Terms) -> Array:
-        positions = range(self.n_columns(len(terms)))
-        return np.array([f"position_{i}" for i in positions], dtype=object)
+        return numbered_names("position_", self.n_columns(len(terms)))
 
     def n_columns(self, n_terms: int) -> int:
         if self.width is None:
@@ -95,7 +96,7 @@ class SequenceLayout(Weighting, kind="sequence_layout"):
         if limit is not None:
             room = limit - (len(segments) + 1 if self.frame else 0)
             if room < 0:
-                raise ValueError(
+                raise InvalidInputError(
                     f"max_length={limit} leaves no room for a pair's three special "
                     "tokens."
                 )

@@ -1,126 +1,134 @@
 """What exists only to behave as scikit-learn's vectorizers do.
 
-That is their public steps of analysis, which a subclass may override, and setting
-their fitted attributes by hand.
+That is their public steps of analysis, which a subclass may override, frames as output,
+and setting their fitted attributes by hand.
 """
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from typing import Any, ClassVar
+from importlib import import_module
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
 
-from .._saved import rules_of_format
-from .._validation import Rule
+from .._base import Estimator, Model, output_container
+from .._typing import Array, Documents, Matrix
+from .._validation import NONE, InvalidInputError, one_of
 from ..text.analyzer import Analyzer
 from ..text.cut import CallableCutter
 from ..text.normalize import Normalizer
 from ..text.options import TextOptions
 from ..text.read import Reader
-from ..text.stop_words import read_stop_words
-from ..text.wordpiece import WordPieceCutter
+from ..words.stop_words import read_stop_words
 from .model import TermModel
 
+_STEPS = (
+    "decode",
+    "build_preprocessor",
+    "build_tokenizer",
+    "get_stop_words",
+    "build_analyzer",
+)
 
-class OverridableSteps:
-    """Gives an estimator's steps as functions, and honours a subclass's own."""
 
-    _rules: ClassVar[Mapping[str, Rule]]
-    _model: Any
-    _format: int
+class SklearnVectorizer(TransformerMixin, Estimator[Model], auto_wrap_output_keys=None):
+    """Gives its steps as functions, honours a subclass's own, and makes frames."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        # scikit-learn's wrapper of `transform` would refuse sparse output.
+        super().__init_subclass__(**{"auto_wrap_output_keys": None} | kwargs)  # type: ignore[no-untyped-call]
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose what holds dense output: "default", "pandas" or "polars".
+
+        A frame cannot hold a sparse matrix, so it needs ``sparse_output=False``.
+        """
+        (NONE | one_of("default", "pandas", "polars")).check("transform", transform)
+        if transform is not None:
+            self._sklearn_output_config = {"transform": transform}  # A clone copies it.
+        return self
 
     def decode(self, doc: Any) -> Any:
         """Give a document's content, as ``input`` and ``encoding`` say.
 
         It reads files and bytes. For ids or rows, see ``inverse_transform``.
         """
-        return Reader.of(self).decode(doc)
+        analyzer = self._analyzer_in_use()
+        return (Reader.of(self) if analyzer is None else analyzer.reader).decode(doc)
 
     def build_preprocessor(self) -> Callable[[Any], Any]:
         """Give the function that prepares a text before it is cut."""
-        options = self._checked_options()
-        normalizer = Normalizer.of(options.lowercase, options.strip_accents)
-        return options.preprocessor or Analyzer(normalizer=normalizer).preprocess
+        analyzer = self._plain_analyzer()
+        normalizer = _sklearn_folds(
+            self._word_analyzer() if analyzer.is_users_own else analyzer
+        )
+        return normalizer.preprocessor or Analyzer(normalizer=normalizer).preprocess
 
     def build_tokenizer(self) -> Callable[[str], list[str]]:
         """Give the function that cuts a text into tokens."""
-        fitted = self._fitted_word_analyzer()
-        options = self._checked_options()
-        with self._rules_of_model():
-            cutter = fitted.cutter if fitted else options.resolve_tokenizer()
+        cutter = self._word_analyzer().cutter
         if isinstance(cutter, CallableCutter):
             return cutter.function
         return Analyzer.of_cutter(cutter)
 
     def get_stop_words(self) -> frozenset[str] | None:
         """Give the stop words in force."""
-        fitted = self._fitted_word_analyzer()
-        options = self._checked_options()
-        with self._rules_of_model():
-            words = fitted.stop_words if fitted else options.resolve_stop_words()
+        words = self._word_analyzer().stop_words
         return None if words is None else frozenset(words)
 
     def build_analyzer(self) -> Callable[[Any], list[str]]:
         """Give the function that turns one document into its terms."""
         return self._with_own_steps(self._plain_analyzer())
 
+    def _text_options(self) -> TextOptions:
+        return TextOptions.of(self)
+
     def _plain_analyzer(self) -> Analyzer:
-        with self._rules_of_model():
-            return self._fitted_word_analyzer() or self._resolve(
-                self._checked_options()
-            )
+        analyzer: Analyzer | None = self._analyzer_in_use()
+        if analyzer is not None:
+            return analyzer
+        self._check_parameters()
+        return self._text_options().resolve()
 
-    def _resolve(self, options: TextOptions) -> Analyzer:
-        return options.resolve()
-
-    def _rules_of_model(self) -> AbstractContextManager[None]:
-        model = self._model
-        return rules_of_format(self._format if model is None else model.analyzer.format)
-
-    def _fitted_word_analyzer(self) -> Analyzer | None:
-        """Give the analyzer that holds the word lists as they were read at `fit`."""
-        model = self._model
-        # A subclass's steps are also asked for during a refit, when those are stale.
-        if model is None or not model.analyzer.cuts_words or self._overridden_steps():
-            return None
-        analyzer: Analyzer = model.analyzer
-        return analyzer
+    def _word_analyzer(self) -> Analyzer:
+        """As in scikit-learn, any analyzer has the tokenizer that words would have."""
+        analyzer = self._plain_analyzer()
+        if analyzer.cuts_words:
+            return analyzer
+        return TextOptions.of(self, analyzer="word", _kept_analyzer=None).resolve()
 
     @classmethod
     @cache
     def _overridden_steps(cls) -> frozenset[str]:
-        steps = vars(OverridableSteps)
-        public = (name for name in steps if not name.startswith("_"))
-        return frozenset(name for name in public if getattr(cls, name) != steps[name])
-
-    def _checked_options(self) -> TextOptions:
-        options = TextOptions.of(self)
-        options.check(self._rules)
-        return options
+        ours = vars(SklearnVectorizer)
+        return frozenset(name for name in _STEPS if getattr(cls, name) != ours[name])
 
     def _with_overrides(self, analyzer: Analyzer) -> Analyzer:
         """Put in a subclass's steps. They are often closures, so are never saved."""
-        overridden = self._overridden_steps()
-        if not overridden:
+        if not (overridden := self._overridden_steps()):
             return analyzer
-        with rules_of_format(analyzer.format):
-            if "build_analyzer" in overridden:
-                return _analyzer_of(self.build_analyzer())
-            return self._with_own_steps(analyzer)
+        steps = self
+        if analyzer is not self._analyzer_in_use():
+            # During a fit, `super()` must give the new steps and not the model's.
+            steps = object.__new__(type(self))
+            vars(steps).update(vars(self))
+            steps._forget_model()
+            steps._kept_analyzer = analyzer
+        if "build_analyzer" in overridden:
+            return _analyzer_of(steps.build_analyzer())
+        return steps._with_own_steps(analyzer)
 
     def _with_own_steps(self, analyzer: Analyzer) -> Analyzer:
         overridden = self._overridden_steps()
         if "build_preprocessor" in overridden and not analyzer.is_users_own:
             analyzer = _with_preprocessor(analyzer, self.build_preprocessor())
         if "build_tokenizer" in overridden and analyzer.cuts_words:
-            normalizer = analyzer.normalizer.without(analyzer.cutter.own_folds)
+            cutter = CallableCutter(self.build_tokenizer())
             analyzer = replace(
-                analyzer,
-                normalizer=normalizer.with_case_first(),
-                cutter=CallableCutter(self.build_tokenizer()),
+                analyzer, normalizer=_sklearn_folds(analyzer), cutter=cutter
             )
         if "get_stop_words" in overridden and analyzer.cuts_words:
             stop_words = read_stop_words(self.get_stop_words())
@@ -130,14 +138,31 @@ class OverridableSteps:
             return _analyzer_of(lambda document: steps(self.decode(document)))
         return analyzer
 
+    def _as_output(self, rows: Matrix, X: Documents) -> Matrix:
+        """Put dense rows in any frame that is asked for. Sparse rows stay sparse."""
+        library = output_container(self) if isinstance(rows, np.ndarray) else "default"
+        if library == "default":
+            return rows
+        names: Array = cast(Any, self).get_feature_names_out()
+        frame = import_module(library).DataFrame
+        if library == "polars":
+            return frame(rows, schema=names.tolist(), orient="row")
+        index = cast(Any, X).index if hasattr(X, "iloc") else None
+        return frame(rows, index, names, copy=False)
+
+
+def _sklearn_folds(analyzer: Analyzer) -> Normalizer:
+    """Give the folds that scikit-learn's parameters ask for, in its order."""
+    return analyzer.normalizer.without(analyzer.cutter.own_folds).with_case_first()
+
 
 def _analyzer_of(function: Callable[[Any], Any]) -> Analyzer:
-    return Analyzer(cutter=CallableCutter(function, takes_any_type=True))
+    return TextOptions(analyzer=function).resolve()
 
 
 def _with_preprocessor(analyzer: Analyzer, function: Callable[[Any], Any]) -> Analyzer:
     # WordPiece's lowercasing is a part of BERT's tokenizer, so it stays.
-    is_bert = isinstance(analyzer.cutter, WordPieceCutter)
+    is_bert = analyzer.cutter.kind == "wordpiece_cutter"
     folds = ("case",) if is_bert and analyzer.normalizer.lowercases else ()
     normalizer = analyzer.cutter.place_folds(Normalizer(folds, function))
     return replace(analyzer, normalizer=normalizer)
@@ -154,10 +179,10 @@ def with_idf(model: TermModel, values: ArrayLike) -> TermModel:
     """Give a TF-IDF model once `idf_` is set."""
     weighting: Any = model.weighting
     if not weighting.use_idf:
-        raise ValueError("idf_ cannot be set with use_idf=False.")
+        raise InvalidInputError("idf_ cannot be set with use_idf=False.")
     idf = np.array(values, weighting.dtype)
     if idf.shape != (len(model.terms),) or not np.isfinite(idf).all():
-        raise ValueError(
+        raise InvalidInputError(
             f"idf_ must be {len(model.terms):,} finite numbers, one for each term "
             f"of the vocabulary. Got an array of shape {idf.shape}."
         )

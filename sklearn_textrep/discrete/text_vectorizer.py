@@ -6,18 +6,17 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
-from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from .._kernels.row_sums import entropies
 from .._kernels.sparse_rows import normalize_by_sign, scale_counts
 from .._typing import Array
 from .._validation import BOOLEAN, FLOAT_DTYPE, NONE, InvalidInputError, Rule
-from ..text.analyzer import Analyzer
-from ..text.counting import Statistics
-from ..text.dictionary_cutter import DictionaryCutter
+from ..counting.labels import ClassCounts, Labels
+from ..counting.rows import Rows
+from ..counting.statistics import Statistics
+from ..counting.vocabulary import GivenTerms, VocabularyOption
 from ..text.grams import Grams
-from ..text.labels import ClassCounts, Labels
 from ..text.options import (
     TEXT_RULES,
     AccentOption,
@@ -25,10 +24,8 @@ from ..text.options import (
     TextOptions,
     TokenizerOption,
 )
-from ..text.rows import Rows
-from ..text.stop_words import StopWords
-from ..text.tokenizer import Tokenizer
-from ..text.vocabulary import GivenTerms, VocabularyOption
+from ..text.profiles import CLASSIFYING
+from ..words.stop_words import StopWords
 from .model import Weighting
 from .tfidf import inverse_document_frequency
 from .vectorizer import Vectorizer
@@ -112,7 +109,7 @@ class TextVectorizer(Vectorizer):
     use_labels : bool, default=True
         Whether a term weighs more the better it tells the classes in `y` apart.
     tokenizer : str, Tokenizer or callable, default=None
-        How text is cut into words. Under ``"auto"``, symbols are always kept.
+        How text is cut into words. By default, symbols are words too.
     token_pattern : str, default=None
         A regular expression that matches a token.
     lowercase : bool, default=True
@@ -149,6 +146,20 @@ class TextVectorizer(Vectorizer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each term's column.
+    fixed_vocabulary_ : bool
+        Whether the vocabulary was given, not learned.
+    idf_ : ndarray of shape (n_terms,)
+        Each column's inverse document frequency.
+
+    See Also
+    --------
+    SmoothedTfidf : Counts weighed by rarity.
+    explain_prediction : Why a model gave a text its label.
 
     Notes
     -----
@@ -243,7 +254,7 @@ class TextVectorizer(Vectorizer):
         """Each column's inverse document frequency."""
         return cast(Array, self._fitted.weighting.term_idf)
 
-    def _resolve(self, options: TextOptions) -> Analyzer:
+    def _text_options(self) -> TextOptions:
         families = [
             ("unspaced", self.char_ngrams, CHARACTER_PREFIX),
             ("spaced_subwords", self.subword_ngrams, SUBWORD_PREFIX),
@@ -259,17 +270,10 @@ class TextVectorizer(Vectorizer):
                 "word_ngrams, char_ngrams and subword_ngrams are all None, so there "
                 "would be no terms. Set at least one."
             )
-        tokenizer = options.tokenizer
-        if isinstance(tokenizer, str):
-            tokenizer = Tokenizer(tokenizer)
-        if isinstance(tokenizer, Tokenizer) and tokenizer.method == "jieba":
-            tokenizer = clone(tokenizer).set_params(script="simplified")
-        cutter = replace(options, tokenizer=tokenizer).resolve_tokenizer()
-        if isinstance(cutter, DictionaryCutter):
-            cutter = replace(cutter, keep_symbols=True)
-        folds = tuple(dict.fromkeys([*cutter.own_folds, "token_script"]))
-        analyzer = options.resolve(replace(cutter, own_folds=folds))
-        return replace(analyzer, grams=grams, drops_spaces=True)
+        return TextOptions.of(self, profile=CLASSIFYING, own_grams=grams)
+
+    def _learns_weights(self) -> bool:
+        return True
 
     def _labels(self, y: Any) -> Labels | None:
         return Labels.read(y) if self.use_labels and y is not None else None

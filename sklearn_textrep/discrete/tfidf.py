@@ -9,15 +9,15 @@ from numpy.typing import ArrayLike, DTypeLike
 from sklearn.exceptions import NotFittedError
 
 from .._caching import cached_property
-from .._caller import warn
+from .._caller import warn_of_setting
 from .._kernels.sparse_rows import normalize_rows, scale_columns
 from .._typing import Array
 from .._validation import BOOLEAN, NONE, InvalidInputError, Rule, one_of
-from ..text.counting import Statistics
+from ..counting.rows import Rows
+from ..counting.statistics import Statistics
+from ..counting.vocabulary import GivenTerms, VocabularyOption
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
-from ..text.rows import Rows
-from ..text.stop_words import StopWords
-from ..text.vocabulary import GivenTerms, VocabularyOption
+from ..words.stop_words import StopWords
 from .counts import MODE, TermFrequency, term_frequency
 from .sklearn_compat import with_idf
 from .vectorizer import Vectorizer
@@ -157,6 +157,20 @@ class SmoothedTfidf(Vectorizer):
     verbose : bool, default=False
         Whether to show a progress bar.
 
+    Attributes
+    ----------
+    vocabulary_ : dict
+        Each term's column.
+    fixed_vocabulary_ : bool
+        Whether the vocabulary was given, not learned.
+    idf_ : ndarray of shape (n_terms,)
+        Each column's inverse document frequency.
+
+    See Also
+    --------
+    TextVectorizer : The first choice for classifying.
+    BM25 : Term weights for search.
+
     Examples
     --------
     >>> from sklearn_textrep import SmoothedTfidf
@@ -251,6 +265,9 @@ class SmoothedTfidf(Vectorizer):
     def idf_(self, values: ArrayLike) -> None:
         self._model = with_idf(self._usable_model(), values)
 
+    def _learns_weights(self) -> bool:
+        return bool(self.use_idf)
+
     def _counts(self) -> TermFrequency:
         return term_frequency(self.mode, self.binary, np.dtype(self.dtype))
 
@@ -262,7 +279,7 @@ class SmoothedTfidf(Vectorizer):
                 "with mode='frequency'. Choose one."
             )
         if np.dtype(counts.dtype).kind != "f":
-            warn(
+            warn_of_setting(
                 f"dtype={counts.dtype} cannot hold weights, so they will be float64, "
                 "as in scikit-learn."
             )

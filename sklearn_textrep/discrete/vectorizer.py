@@ -6,38 +6,34 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import TransformerMixin
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
-from .._base import Estimator, keeps_sparse_output
-from .._caller import is_drawing_a_diagram, warn
+from .._caller import warn_of_setting
 from .._resources import count_threads
 from .._typing import Array, Documents, Matrix
 from .._unicode import SIMPLIFIED
-from .._validation import BOOLEAN, DTYPE, Rule
+from .._validation import BOOLEAN, DTYPE, InvalidInputError, Rule
+from ..counting.labels import Labels
+from ..counting.rows import RowStack
+from ..counting.vocabulary import VOCABULARY_RULES, GivenTerms, Selection
+from ..text.analysis import Analysis
 from ..text.analyzer import Analyzer
-from ..text.labels import Labels
-from ..text.options import TEXT_RULES, TextOptions
-from ..text.rows import RowStack
-from ..text.stream import Stream
-from ..text.vocabulary import VOCABULARY_RULES, GivenTerms, Selection
+from ..text.options import TEXT_RULES
+from ..text.stream import Stream, check_not_wrapped
 from .accumulator import Accumulator
 from .counts import TermFrequency
 from .eli5_spans import Rename, weighted_spans
 from .explanation import Explanation, explain_row
-from .matrix import check_output_format, index_dtype, rows_of, to_dense, to_matrix
+from .matrix import index_dtype, rows_of, to_dense, to_matrix
 from .model import Recipe, TermModel, Weighting
-from .sklearn_compat import OverridableSteps, with_vocabulary
+from .sklearn_compat import SklearnVectorizer, with_vocabulary
 
-# Above this many terms or columns, a notebook does not list them.
+# Above this many terms, a notebook's diagram does not make vocabulary_.
 LARGE_VOCABULARY = 50_000
 
 
-@keeps_sparse_output
-class Vectorizer(
-    OverridableSteps, TransformerMixin, Estimator[TermModel | Accumulator]
-):
+class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
     """Counts a corpus, chooses a vocabulary, and leaves the values to a Weighting.
 
     A subclass stores its parameters, and overrides `_counts` or `_weighting`.
@@ -66,7 +62,6 @@ class Vectorizer(
 
     def fit_transform(self, X: Documents, y: object = None) -> Matrix:  # type: ignore[override]
         """Fit on the documents `X` and give their rows, reading them once."""
-        check_output_format(self)
         recipe = self._recipe()
         stream = self._stream(recipe.analyzer, X)
         corpus = recipe.count(stream, self._labels(y), keep=recipe.weighting.reads)
@@ -75,7 +70,7 @@ class Vectorizer(
         del corpus  # The pruned terms would stay in memory beside the matrix.
         matrix = self._assemble(model, rows)
         self._model = model
-        return matrix
+        return self._as_output(matrix, X)
 
     def partial_fit(self, X: Documents, y: object = None) -> Self:
         """Count one more batch. The result equals one `fit` on all the batches.
@@ -99,15 +94,14 @@ class Vectorizer(
     def transform(self, X: Documents) -> Matrix:
         """Give one row for each document in `X`."""
         model = self._usable_model()
-        check_output_format(self)
-        return self._assemble(model, self._rows(model, X))
+        return self._as_output(self._assemble(model, self._rows(model, X)), X)
 
     def inverse_transform(self, X: Matrix) -> list[Array]:
         """Give, for each row of `X`, the terms whose entries are not zero."""
         model = self._usable_model()
         X = check_array(X, accept_sparse="csr", ensure_min_samples=0)
         if X.shape[1] != model.n_columns:
-            raise ValueError(
+            raise InvalidInputError(
                 f"X has {X.shape[1]:,} columns, but this {type(self).__name__} "
                 f"gives {model.n_columns:,}."
             )
@@ -122,9 +116,6 @@ class Vectorizer(
     ) -> Array:
         """Give the name of each column. `input_features` is not used."""
         model = self._usable_model()
-        if model.n_columns > LARGE_VOCABULARY and is_drawing_a_diagram():
-            # scikit-learn catches it, and draws the diagram without the names.
-            raise MemoryError("There are too many columns to show.")
         return model.weighting.column_names(model.terms)
 
     @available_if(lambda self: self._columns_are_terms)  # type: ignore[untyped-decorator]
@@ -153,18 +144,18 @@ class Vectorizer(
               ``OneHot(layout="position")``.
         """
         model = self._usable_model()
-        return explain_row(model, self._with_overrides(model.analyzer), document)
+        check_not_wrapped(model.analyzer, [document])
+        return explain_row(model, self._analyze(document))
 
     @available_if(lambda self: self._columns_are_terms)  # type: ignore[untyped-decorator]
     def get_doc_weighted_spans(
         self, doc: Any, feature_weights: Any, feature_fn: Rename | None = None
     ) -> Any:
         """Tell eli5 where a document's terms are. eli5 calls it to highlight them."""
-        analyzer = self._usable_model().analyzer
-        content = analyzer.reader.decode(doc)
-        content = content.tolist() if isinstance(content, np.ndarray) else content
-        analyzer = self._with_overrides(analyzer.for_text)
-        return weighted_spans(analyzer, content, feature_weights, feature_fn)
+        cuts_words = self._usable_model().analyzer.cuts_words
+        return weighted_spans(
+            self._analyze(doc), cuts_words, feature_weights, feature_fn
+        )
 
     @property
     def vocabulary_(self) -> dict[str, int]:
@@ -174,7 +165,8 @@ class Vectorizer(
     @vocabulary_.setter
     def vocabulary_(self, vocabulary: Mapping[str, int]) -> None:
         self._check_parameters()
-        new = self._model_of(GivenTerms.as_columns(vocabulary))
+        given, in_use = GivenTerms.as_columns(vocabulary), self._analyzer_in_use()
+        new = self._model_of(given, in_use or self._analyzer(given))
         old = None if self._model is None else self._fitted
         self._model = with_vocabulary(old, new, is_fixed=self.vocabulary is not None)
 
@@ -185,10 +177,10 @@ class Vectorizer(
 
     # From the parameters to a recipe.
 
-    def _recipe(self) -> Recipe:
+    def _recipe(self, **settled: Any) -> Recipe:
         self._check_parameters()
         given = self._given_terms()
-        return self._recipe_with(self._analyzer(given), given)
+        return self._recipe_with(self._analyzer(given, **settled), given)
 
     def _recipe_with(self, analyzer: Analyzer, given: GivenTerms) -> Recipe:
         return Recipe(analyzer, given, self._selection(given), self._weighting(given))
@@ -199,10 +191,8 @@ class Vectorizer(
             return GivenTerms.of({}, is_fixed=False)
         return GivenTerms.as_columns(self.vocabulary)
 
-    def _analyzer(self, given: GivenTerms) -> Analyzer:
-        options = TextOptions.of(self)
-        analyzer = self._resolve(options)
-        options.warn_of_problems(analyzer)
+    def _analyzer(self, given: GivenTerms, **settled: Any) -> Analyzer:
+        analyzer = replace(self._text_options(), **settled).resolve_for_fit()
         warn_of_unmatchable(given.terms.strings(), analyzer)
         return analyzer
 
@@ -230,6 +220,13 @@ class Vectorizer(
             return model.model(count_threads(self.n_jobs))
         return model
 
+    def _needs_fit(self) -> bool:
+        return self.vocabulary is None or self._learns_weights()
+
+    def _learns_weights(self) -> bool:
+        """Tell whether the values depend on the corpus, whatever the vocabulary."""
+        return False
+
     def _usable_model(self) -> TermModel:
         """Give the model. As in scikit-learn, a given vocabulary needs no fit."""
         if self._model is None and self.vocabulary is not None:
@@ -237,10 +234,11 @@ class Vectorizer(
         return self._fitted
 
     def _model_without_corpus(self) -> TermModel:
-        return self._model_of(self._given_terms())
+        given = self._given_terms()
+        return self._model_of(given, self._analyzer(given))
 
-    def _model_of(self, given: GivenTerms) -> TermModel:
-        recipe = self._recipe_with(self._analyzer(given), given)
+    def _model_of(self, given: GivenTerms, analyzer: Analyzer) -> TermModel:
+        recipe = self._recipe_with(analyzer, given)
         return replace(
             recipe.learn(recipe.counter().statistics())[0], is_complete=False
         )
@@ -253,7 +251,7 @@ class Vectorizer(
             return model
         is_untouched = model.is_fixed and not model.statistics.n_documents
         if not (model.is_complete or is_untouched):
-            raise ValueError(
+            raise InvalidInputError(
                 "partial_fit cannot go on from this fit, as the counts that it needs "
                 "are gone: min_df, max_df or max_features dropped terms, or the "
                 "vocabulary or IDF was set from outside. Start from a clone, and use "
@@ -272,6 +270,12 @@ class Vectorizer(
 
     def _stream(self, analyzer: Analyzer, X: Documents) -> Stream:
         return Stream.of(self._with_overrides(analyzer), X, self)
+
+    def _analyze(self, document: Any) -> Analysis:
+        analyzer = self._usable_model().analyzer
+        if "decode" not in self._overridden_steps():
+            document, analyzer = analyzer.reader.decode(document), analyzer.for_text
+        return self._with_overrides(analyzer).analyze(document)
 
     def _rows(self, model: TermModel, X: Documents) -> RowStack:
         stream = self._stream(model.analyzer, X)
@@ -296,7 +300,7 @@ def warn_of_unmatchable(terms: list[str], analyzer: Analyzer) -> None:
     normalizer = analyzer.normalizer
     term = next((term for term in terms if term != term.lower()), None)
     if term is not None and normalizer.lowercases:
-        warn(
+        warn_of_setting(
             f"Upper case characters are in the vocabulary, as in {term!r}, but "
             "lowercase=True, so such terms can never match."
         )
@@ -305,7 +309,7 @@ def warn_of_unmatchable(terms: list[str], analyzer: Analyzer) -> None:
             (term for term in terms if term != term.translate(SIMPLIFIED)), None
         )
         if term is not None:
-            warn(
+            warn_of_setting(
                 f"Traditional characters are in the vocabulary, as in {term!r}, but "
                 "tokens are written in Simplified ones, so such terms can never match."
             )

@@ -10,8 +10,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from .._files import COMPRESSORS, TAR_SUFFIXES
 from .._typing import FilePath
-from ..text.files import COMPRESSORS, TAR_SUFFIXES
+from .._validation import InvalidInputError
 
 _KINDS = {".gz": "gzip", ".bz2": "bzip2"}
 # What archives hold beside the vectors.
@@ -50,16 +51,20 @@ def open_vectors(path: FilePath) -> Iterator[tuple[Any, str]]:
         if isinstance(error, OSError) and error.errno:
             raise
         kind = _KINDS.get(suffix, suffix[1:])
-        raise ValueError(f"{path} is not a whole {kind} file: {error}") from error
+        raise InvalidInputError(
+            f"{path} is not a whole {kind} file: {error}"
+        ) from error
 
 
 def _only_file(names: list[str], path: FilePath) -> str:
     found = [name for name in names if not re.search(_NOT_VECTORS, name)]
     if len(found) != 1:
-        raise ValueError(
+        raise InvalidInputError(
             f"{path} must hold one file of vectors, but holds {found[:8] or 'none'}. "
             "Unpack the one that you want."
         )
     if found[0].endswith(tuple(COMPRESSORS)):
-        raise ValueError(f"{path} holds {found[0]}, packed again. Unpack it first.")
+        raise InvalidInputError(
+            f"{path} holds {found[0]}, packed again. Unpack it first."
+        )
     return found[0]

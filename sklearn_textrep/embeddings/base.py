@@ -7,23 +7,30 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import Tags, check_random_state
 
 from .._base import Estimator, numbered_names
 from .._caching import cached_property, load_once
 from .._kernels.pooling import pool
 from .._kernels.term_table import TermTable
 from .._records import Record
+from .._references import FileReference, Stamp
 from .._resources import check_memory
 from .._typing import Array, Documents
-from .._validation import POSITIVE, RANDOM_STATE, Rule, integer, one_of
+from .._validation import (
+    POSITIVE,
+    RANDOM_STATE,
+    InvalidInputError,
+    Rule,
+    integer,
+    one_of,
+)
+from ..counting.rows import Rows
+from ..counting.statistics import Statistics
 from ..discrete.tfidf import inverse_document_frequency
 from ..text.analyzer import Analyzer, Batch
-from ..text.counting import Statistics
 from ..text.options import TEXT_RULES
 from ..text.positions import TokenStream
-from ..text.references import FileReference, Stamp
-from ..text.rows import Rows
 from ..text.stream import Stream
 from ..text.terms import Terms
 from .corpus import WINDOW_RULES, Corpus
@@ -197,6 +204,12 @@ class VectorTrainer(VectorTransformer):
         self._model = model
         return rows
 
+    def __sklearn_tags__(self) -> Tags:
+        tags: Tags = super().__sklearn_tags__()  # type: ignore[no-untyped-call]
+        # Threads update the same vectors with no lock.
+        tags.non_deterministic = self.n_jobs not in (None, 1)
+        return tags
+
     def _train(self, corpus: Corpus, generator: np.random.Generator) -> VectorTable:
         """Give a vector for each word of the corpus, and then for any others."""
         raise NotImplementedError
@@ -212,7 +225,7 @@ class VectorTrainer(VectorTransformer):
         corpus = Corpus.read(self, X, keeps_all=keeps_all)
         is_word = corpus.text >= 0
         if not (is_word[1:] & is_word[:-1]).any():
-            raise ValueError(
+            raise InvalidInputError(
                 "There is nothing to learn from: no document has two words that are "
                 "frequent enough for min_count. Pass sentences, and not single words."
             )

@@ -14,6 +14,7 @@ from .._records import Record
 from .._resources import count_threads, map_in_threads
 from .._typing import Array, Counts, Documents, Ids, Matrix, Offsets
 from .._validation import NONE, Rule, one_of
+from ..counting.vocabulary import VOCABULARY_RULES
 from ..discrete.matrix import check_indices, csr
 from ..text.options import (
     AccentOption,
@@ -21,9 +22,8 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..text.positions import offsets_of
-from ..text.stop_words import StopWords
 from ..text.terms import Terms
-from ..text.vocabulary import VOCABULARY_RULES
+from ..words.stop_words import StopWords
 from .corpus import WINDOW_RULES, Corpus
 
 _PAIRS_IN_A_BLOCK = 1 << 22
@@ -94,6 +94,17 @@ class Cooccurrence(Estimator[CooccurrenceModel]):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    matrix_ : sparse matrix of shape (n_words, n_words)
+        The weighted count of each pair of words.
+    vocabulary_ : dict
+        Each word's row and column.
+
+    See Also
+    --------
+    GloVe : Word vectors from counts of neighbours.
 
     Examples
     --------

@@ -7,13 +7,13 @@ import numpy as np
 
 from .._typing import Documents, Ids
 from .._validation import NONE, Rule, integer
+from ..counting.statistics import Statistics, count_corpus
+from ..counting.vocabulary import Selection
 from ..text.analyzer import Analyzer
-from ..text.counting import Statistics, count_corpus
 from ..text.options import TEXT_RULES, TextOptions
 from ..text.positions import TokenStream, offsets_of
 from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
-from ..text.vocabulary import Selection
 
 END_OF_DOCUMENT = -1
 WINDOW_RULES: Mapping[str, Rule] = {

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._files import read_lines
 from .._typing import Array, FilePath
-from ..text.files import read_lines
+from .._validation import InvalidInputError
 
 _SCORE = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?"
 _INDEX_NAMES = "id", "index", "unnamed: 0"
@@ -31,7 +32,9 @@ def score_similarities(words: list[str], units: Array, path: FilePath) -> Evalua
         (rows[a], rows[b], score) for a, b, score in pairs if {a, b} <= rows.keys()
     ]
     if len(known) < 2:
-        raise ValueError(f"{path} has fewer than two pairs whose words have vectors.")
+        raise InvalidInputError(
+            f"{path} has fewer than two pairs whose words have vectors."
+        )
     cosines = [float(units[a] @ units[b]) for a, b, _ in known]
     correlation = spearmanr(cosines, [score for *_, score in known]).statistic
     return Evaluation(float(correlation), len(known), len(pairs) - len(known))
@@ -41,7 +44,7 @@ def score_analogies(words: list[str], units: Array, path: FilePath) -> Evaluatio
     rows, questions = _caseless_rows(words), _read_questions(path)
     known = np.array([[rows[w] for w in q] for q in questions if set(q) <= rows.keys()])
     if not len(known):
-        raise ValueError(f"{path} has no question whose words all have vectors.")
+        raise InvalidInputError(f"{path} has no question whose words all have vectors.")
     first_spelling = np.array([rows[word.lower()] for word in words])
     n_right = 0
     for block in np.array_split(known, math.ceil(len(known) * len(words) / 2**24)):
@@ -75,7 +78,7 @@ def _read_pairs(path: FilePath) -> list[tuple[str, str, float]]:
         elif any(cells):
             fields = _words_and_score(cells, names)
             if len(fields) != 3 or not re.fullmatch(_SCORE, fields[2]):
-                raise ValueError(
+                raise InvalidInputError(
                     f"{path}, line {number}: expected two words and a score such as "
                     f"7.5, but found {line[:60]!r}. Among more columns, the score's "
                     "must be named 'score' in a header."
@@ -119,7 +122,7 @@ def _read_questions(path: FilePath) -> list[list[str]]:
         if not line.startswith((":", "#")):
             questions.append(line.lower().split())
             if len(questions[-1]) != 4:
-                raise ValueError(
+                raise InvalidInputError(
                     f"{path}, line {number}: expected four words, not {line[:60]!r}."
                 )
     return questions

@@ -6,6 +6,7 @@ from typing import IO, Any
 import numpy as np
 
 from .._typing import Array, FilePath
+from .._validation import InvalidInputError
 from ..text.terms import Terms
 from .subwords import Subwords
 
@@ -24,11 +25,15 @@ def read_fasttext(
     # A classifier's labels follow its words. Each entry ends in a count and a kind.
     entries = [(source.read_word(), source.read(9))[0] for _ in range(n_entries)]
     if n_pruned >= 0 or source.unpack("?")[0]:
-        raise ValueError(f"{path} is a quantized fastText model. Use its .bin file.")
+        raise InvalidInputError(
+            f"{path} is a quantized fastText model. Use its .bin file."
+        )
     shape = source.unpack("<2q")
     is_sound = min(n_buckets, n_words - 1, width - 1, n_entries - n_words) >= 0
     if not is_sound or shape != (n_words + n_buckets, width):
-        raise ValueError(f"{path} is a fastText model whose sizes do not fit together.")
+        raise InvalidInputError(
+            f"{path} is a fastText model whose sizes do not fit together."
+        )
     matrix = np.frombuffer(source.read(4 * shape[0] * width), "<f4").reshape(shape)
     words = entries[:n_words][:limit]
     # Classifiers of version 11 name a range of subwords, but never used it.
@@ -53,7 +58,7 @@ class _Source:
         while len(content) < size:
             block = self._file.read(min(size - len(content), _BLOCK))
             if not block:
-                raise ValueError(
+                raise InvalidInputError(
                     f"{self._path} is a fastText model that ends too soon."
                 )
             content += block

@@ -9,10 +9,10 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from .._caller import warn
+from .._caller import warn_of_data
+from .._files import COMPRESSORS, not_utf8, replacing
 from .._typing import Array, FilePath
-from .._validation import NONE, integer, one_of
-from ..text.files import COMPRESSORS, not_utf8, replacing
+from .._validation import NONE, InvalidInputError, integer, one_of
 from .archives import open_vectors
 from .fasttext_format import MAGIC, read_fasttext
 from .subwords import Subwords
@@ -47,7 +47,7 @@ def read_vectors(
             words, vectors, subwords = read_fasttext(file, path, limit)
             entries = map(_Entry, range(1, len(words) + 1), words, vectors)
         elif re.match(rb"\x80[\x02-\x05]", start):
-            raise ValueError(
+            raise InvalidInputError(
                 f"{path} is a pickle, as gensim's save() writes. Open it with gensim "
                 "and pass its KeyedVectors, or write them with save_word2vec_format()."
             )
@@ -64,7 +64,7 @@ def _collect(entries: Iterable[_Entry], path: FilePath) -> tuple[list[str], Arra
     for line, encoded, vector in entries:
         word = _decode(encoded, path, line)
         if not np.isfinite(vector).all():
-            raise ValueError(
+            raise InvalidInputError(
                 f"{path}, line {line}: {word!r} has a value that is not finite."
             )
         if word is None:
@@ -75,17 +75,17 @@ def _collect(entries: Iterable[_Entry], path: FilePath) -> tuple[list[str], Arra
             words[word] = None
             numbers += vector.tobytes()
     if not words:
-        raise ValueError(f"{path} holds no vectors.")
+        raise InvalidInputError(f"{path} holds no vectors.")
     phrases = [word for word in words if " " in word or "\t" in word]
     if 2 * len(phrases) > len(words):
-        warn(
+        warn_of_data(
             f"{path}: most words have several parts, such as {phrases[0][:60]!r}. If "
             "one is an index or a count, remove that column."
         )
     if repeats:
-        warn(f"{repeats[0]}. For {len(repeats)} repeat(s), the first is kept.")
+        warn_of_data(f"{repeats[0]}. For {len(repeats)} repeat(s), the first is kept.")
     if cut:
-        warn(
+        warn_of_data(
             f"{path}, line {cut[0]}: the word ends within a UTF-8 character, as the "
             f"word2vec tool cuts long words. {len(cut):,} such word(s) are left out."
         )
@@ -101,7 +101,7 @@ def write_vectors(
         if re.search(r"^\Z|^\ufeff|[ \t-\r\0\ud800-\udfff]", word) or (
             len(word) > _LONGEST_WORD // 4
         ):
-            raise ValueError(
+            raise InvalidInputError(
                 f"The word {word[:60]!r} cannot be saved, as these formats end a word "
                 "at a space and hold only short UTF-8 words. Pickle the vectors, or "
                 "rename the words, as in "
@@ -126,7 +126,7 @@ def _header(fields: list[bytes], place: str) -> tuple[int, int]:
     if not _is_header(fields) or not 1 <= int(fields[1]) <= MAX_DIMENSIONS:
         line = b" ".join(fields)
         found = repr(line.decode()[:60]) if _is_text(line) else "binary data"
-        raise ValueError(
+        raise InvalidInputError(
             f"{place}: expected the number of words and of dimensions (1 to "
             f"{MAX_DIMENSIONS:,}), but found {found}."
         )
@@ -161,19 +161,19 @@ def _text(file: IO[bytes], path: FilePath, format: str | None) -> Iterator[_Entr
             before, line, place = line, following, f"{path}, line {number}"
             n_read += 1
             if n_promised is not None and n_read > n_promised:
-                raise ValueError(
+                raise InvalidInputError(
                     f"{place}: the header promised only {n_promised} words."
                 )
             word, fields = _split_line(line, width)
             _decode(word, path, number)  # The encoding is the likelier fault.
             yield _Entry(number, word, _numbers(fields, width, place))
         if n_promised is not None and n_read < n_promised:
-            raise ValueError(
+            raise InvalidInputError(
                 f"{path}, line {number}: the file ends after {n_read:,} words, but its "
                 f"header promises {n_promised:,}."
             )
         if not line[-1:].isspace() and _looks_cut(fields, before.split()[-width:]):
-            warn(
+            warn_of_data(
                 f"{path}, line {number}: the file seems to be cut off within its last "
                 f"number, {fields[-1].decode()}. Fetch it again, or check that value."
             )
@@ -228,7 +228,7 @@ def _numbers(fields: list[bytes], width: int, place: str) -> Array:
     is_text = _is_text(b"".join(fields))
     hint = "" if is_text else " If the file is binary, pass format='word2vec_binary'."
     if len(fields) != width or not width:
-        raise ValueError(
+        raise InvalidInputError(
             f"{place}: expected a word and {width or 'some'} numbers with spaces "
             f"between them, as the first line says, but found {len(fields)}.{hint}"
         )
@@ -237,7 +237,7 @@ def _numbers(fields: list[bytes], width: int, place: str) -> Array:
     except ValueError:
         wrong = next(field for field in fields if not _is_number(field))
         shown = wrong[:30].decode(errors="replace")
-        raise ValueError(f"{place}: {shown!r} is not a number.{hint}") from None
+        raise InvalidInputError(f"{place}: {shown!r} is not a number.{hint}") from None
 
 
 def _is_number(field: bytes) -> bool:
@@ -276,13 +276,15 @@ def _binary(file: IO[bytes], path: FilePath) -> Iterator[_Entry]:
         space = _end_of_word(block, space, width)
         word = block[start:space].lstrip(b"\n")
         if b"\n" in word or is_text:
-            raise ValueError(f"{place}: this is not word2vec's binary format.")
+            raise InvalidInputError(f"{place}: this is not word2vec's binary format.")
         yield _Entry(
             number + 1, word, np.frombuffer(block, np.float32, width, space + 1)
         )
         start = space + 1 + 4 * width
     if block[start:].strip():
-        raise ValueError(f"{path} goes on after the {n_words:,} words of its header.")
+        raise InvalidInputError(
+            f"{path} goes on after the {n_words:,} words of its header."
+        )
 
 
 def _is_line_of_numbers(content: bytes, width: int) -> bool:

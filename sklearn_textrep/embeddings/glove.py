@@ -15,7 +15,7 @@ from ..text.options import (
     Preprocessor,
     TokenizerOption,
 )
-from ..text.stop_words import StopWords
+from ..words.stop_words import StopWords
 from .base import LANES, VectorTrainer, aligned_zeros
 from .cooccurrence import count_neighbours
 from .corpus import Corpus
@@ -75,6 +75,16 @@ class GloVe(VectorTrainer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The word vectors.
+
+    See Also
+    --------
+    Word2Vec : Word vectors from predicting neighbours.
+    Cooccurrence : Counts of the words that stand near each other.
 
     Notes
     -----

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._caller import warn
+from .._caller import warn_of_setting
 from .._resources import check_memory
 from .._typing import Ids, Offsets
 from ..text.terms import Terms
@@ -45,12 +45,12 @@ class InputRows:
         vectors, _ = initial.look_up(self._words)
         known = np.flatnonzero(vectors.any(axis=1))
         if not len(known):
-            warn(
+            warn_of_setting(
                 "initial_vectors have no word of the corpus, so training starts "
                 "afresh. Check their language, and lowercase."
             )
         if self._subwords is None and initial.subwords is not None:
-            warn(
+            warn_of_setting(
                 "The subwords of initial_vectors are dropped, so unseen words get no "
                 "vector. To keep them, set subword_range="
                 f"({initial.subwords.shortest}, {initial.subwords.longest})."

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._caller import warn
 from .._extras import import_extra
-from .._fonts import FONT_ADVICE, families_for
+from .._fonts import families_for
 from .._typing import Array
 
 _SIDES = [
@@ -24,13 +23,7 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
         ax = pyplot.subplots(figsize=(8, 6), layout="constrained")[1]
     left, spreads, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
     points = np.pad(left * spreads, ((0, 0), (0, 1)))[:, :2]
-    families, missing = families_for("".join(words))
-    if missing:
-        warn(
-            f"No installed font has the characters {missing!r}, so they show as "
-            f"boxes. {FONT_ADVICE}",
-        )
-    families = import_extra("matplotlib", "plot").rcParams["font.family"] + families
+    families = families_for("".join(words))
     ax.scatter(*points.T, s=14)
     labels = []
     for word, point in zip(words, points, strict=True):

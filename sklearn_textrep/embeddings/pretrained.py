@@ -7,11 +7,12 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 
-from .._caller import warn
+from .._caller import warn_of_data
+from .._references import FileReference
 from .._typing import Array, Documents, FilePath
-from .._validation import Rule
+from .._validation import InvalidInputError, Rule
+from ..counting.statistics import count_corpus
 from ..text.analyzer import Batch
-from ..text.counting import count_corpus
 from ..text.options import (
     AccentOption,
     Preprocessor,
@@ -19,9 +20,8 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..text.positions import TokenStream
-from ..text.references import FileReference
-from ..text.stop_words import StopWords
 from ..text.stream import Stream
+from ..words.stop_words import StopWords
 from .base import PoolingModel, VectorFile, VectorTransformer
 from .formats import FORMAT, LIMIT
 from .word_vectors import VECTORS, VectorTable, WordVectors, table_of
@@ -67,6 +67,16 @@ class PretrainedVectors(VectorTransformer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The word vectors.
+
+    See Also
+    --------
+    Word2Vec : Word vectors from predicting neighbours.
+    WordVectors : Words with their vectors, to search and to save.
 
     Examples
     --------
@@ -135,7 +145,7 @@ class PretrainedVectors(VectorTransformer):
         """Point at a file of vectors that has moved. It must be the one fitted with."""
         model = self._model
         if not isinstance(self.vectors, str | PathLike):
-            raise ValueError(
+            raise InvalidInputError(
                 "These vectors are saved with the estimator, not in a file."
             )
         if model is not None and isinstance(model.source, VectorFile):
@@ -208,12 +218,12 @@ class PretrainedVectors(VectorTransformer):
 def warn_of_missing_vectors(n_tokens: int, n_unknown: int, n_lost: int) -> None:
     # The texts have no figures, so that Python shows each once.
     if n_lost > n_tokens / 100:
-        warn(
+        warn_of_data(
             "Some words have vectors only with capitals, which are not used once "
             "the text is lowercased. Set lowercase=False."
         )
     elif n_tokens >= _ENOUGH_TO_TELL and 2 * (n_unknown + n_lost) > n_tokens:
-        warn(
+        warn_of_data(
             "Most tokens have no vector. Check that the vectors are for this language "
             "and script, and that the tokenizer cuts as theirs did."
         )

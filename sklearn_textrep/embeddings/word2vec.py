@@ -8,6 +8,7 @@ import numpy as np
 
 from .._kernels.word2vec import Trainer
 from .._progress import with_progress
+from .._references import FileReference
 from .._resources import count_threads, map_in_threads
 from .._typing import Array, Counts, FilePath, Ids
 from .._validation import NONE, InvalidInputError, Rule, integer, number, one_of
@@ -17,8 +18,7 @@ from ..text.options import (
     Preprocessor,
     TokenizerOption,
 )
-from ..text.references import FileReference
-from ..text.stop_words import StopWords
+from ..words.stop_words import StopWords
 from .base import VectorFile, VectorTrainer, aligned_zeros
 from .corpus import END_OF_DOCUMENT, Corpus
 from .input_rows import InputRows, with_words_of
@@ -108,6 +108,16 @@ class Word2Vec(VectorTrainer):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The word vectors.
+
+    See Also
+    --------
+    GloVe : Word vectors from counts of neighbours.
+    PretrainedVectors : Rows from word vectors that were trained elsewhere.
 
     Notes
     -----

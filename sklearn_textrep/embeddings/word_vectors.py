@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._caching import cached_property
-from .._caller import warn
+from .._caller import warn_of_data
 from .._kernels.top_k import best_of_rows
 from .._records import Record
 from .._resources import check_memory
@@ -87,6 +87,11 @@ class WordVectors:
     vectors : array-like of shape (n_words, n_components)
         Their vectors, which are copied as float32.
 
+    See Also
+    --------
+    Word2Vec : Word vectors from predicting neighbours.
+    PretrainedVectors : Rows from word vectors that were trained elsewhere.
+
     Examples
     --------
     >>> from sklearn_textrep import WordVectors
@@ -152,7 +157,7 @@ class WordVectors:
         """Write a file in one of the formats of `load`. None is word2vec's, by name."""
         write_vectors(path, format, self.words, self.vectors)
         if self._table.subwords is not None:
-            warn(
+            warn_of_data(
                 f"{path} holds only the listed words. Pickle the vectors to keep "
                 "their subwords."
             )
@@ -274,7 +279,9 @@ class WordVectors:
                 raise KeyError(f"There is no vector for {word!r}.{hint}")
         vectors, rows = self._table.look_up(Terms.from_strings(words))
         for place in np.flatnonzero((rows < 0) & ~vectors.any(axis=1)):
-            warn(f"No subword of {words[place]!r} is known, so its vector is zero.")
+            warn_of_data(
+                f"No subword of {words[place]!r} is known, so its vector is zero."
+            )
         return vectors, rows[rows >= 0].tolist()
 
     def _units(self, words: list[str]) -> tuple[Array, list[int]]:

@@ -11,9 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from .._caching import cached_property
-from .._caller import warn
+from .._caller import warn_of_data
 from ..text.analyzer import Analyzer, Batch
-from ..text.cut import CallableCutter
 from ..text.stream import Stream
 from ..text.terms import Terms
 from .arpa_reader import ArpaFile
@@ -60,7 +59,7 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
     def check_unknown(self, n_unknown: int, n_tokens: int) -> None:
         self._check_most_known(n_unknown, n_tokens)
         if n_unknown and self._lacks_unknown:
-            warn(
+            warn_of_data(
                 "The ARPA file has no <unk>, so each unknown word has a probability "
                 "of 1e-100, as in KenLM. That outweighs the rest of any score."
             )
@@ -68,7 +67,7 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
     # These texts have no figures, so that Python shows each once.
     def _check_most_known(self, n_unknown: int, n_tokens: int) -> None:
         if 2 * n_unknown > n_tokens:
-            warn(
+            warn_of_data(
                 "Most tokens are not in the ARPA file. Cut the text as the model's "
                 "own was cut, or give from_arpa the tokenizer or analyzer that does."
             )
@@ -79,13 +78,13 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
         )
         self._check_case(text)
         if "<s>" in text or "</s>" in text:
-            warn(
+            warn_of_data(
                 "The text has <s> or </s>, which are not read as markers. The model "
                 "adds both itself, so leave them out."
             )
         texts = [d for d in documents if isinstance(d, str)]
         if any(space in t for space in self._unknown_spaces for t in texts):
-            warn(
+            warn_of_data(
                 "White space in the text is scored as an unknown word, as these "
                 "settings keep it. Remove it, or give from_arpa "
                 "stop_words=[*string.whitespace, '\\r\\n', '\\u3000'] for jieba, or "
@@ -97,12 +96,12 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
             return
         text = text.replace("<unk>", "").replace("<UNK>", "")
         if self._only_case == "lower" and text != text.lower():
-            warn(
+            warn_of_data(
                 "The text has capitals and the ARPA file has none, so those words are "
                 "unknown. Give from_arpa lowercase=True."
             )
         elif self._only_case == "upper" and text != text.upper():
-            warn(
+            warn_of_data(
                 "The text has small letters and the ARPA file has none, so those words "
                 "are unknown. Give from_arpa preprocessor=str.upper."
             )
@@ -120,7 +119,7 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
         shares = np.exp(self.log_probability[nodes])
         if shares[is_lost].sum() > _TOLERATED_LOSS * shares.sum():
             lost = [words[i] for i in np.flatnonzero(is_lost)[:5]]
-            warn(
+            warn_of_data(
                 f"Under these settings no text gives the ARPA file's words {lost}. "
                 "Give from_arpa the analyzer, tokenizer and lowercase with which the "
                 "model's own text was prepared."
@@ -130,9 +129,7 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
     def _can_be_tried(self) -> bool:
         """Users' callables are left alone: they may not expect a word as a document."""
         analyzer = self.analyzer
-        return not (
-            analyzer.takes_any_type or isinstance(analyzer.cutter, CallableCutter)
-        )
+        return not (analyzer.calls_users_code)
 
     @cached_property
     def _unknown_spaces(self) -> list[str]:

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
+from .._files import COMPRESSORS, not_utf8
 from .._typing import Array, FilePath, Ids
-from ..text.files import COMPRESSORS, not_utf8
+from .._validation import InvalidInputError
 from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
 
 MAX_ORDER = 32
@@ -206,4 +207,4 @@ class _Parser:
         return self._error(f"expected {what}, but {found}")
 
     def _error(self, problem: str) -> ValueError:
-        return ValueError(f"{self.path}, line {max(self.number, 1)}: {problem}.")
+        return InvalidInputError(f"{self.path}, line {max(self.number, 1)}: {problem}.")

@@ -4,6 +4,7 @@ import numpy as np
 
 from .._kernels.term_table import TermTable
 from .._typing import Array, Ids
+from .._validation import InvalidInputError
 from .arpa_reader import ArpaFile
 from .markers import START, UNKNOWN
 from .smoothing import ALMOST_ZERO
@@ -75,7 +76,7 @@ def _add_level(table: TermTable, file: ArpaFile, index: int) -> tuple[Ids, Array
             chosen[chosen == first] = last
     if len(repeats):
         original = np.argmax(entries == entries[repeats[0]])
-        raise ValueError(
+        raise InvalidInputError(
             f"{file.path}, line {level.line[repeats[0]]}: this repeats the "
             f"{index + 1}-gram of line {level.line[original]}."
         )

@@ -9,11 +9,11 @@ from sklearn.base import TransformerMixin
 from sklearn.utils import check_random_state
 
 from .._base import Estimator
+from .._files import replacing
 from .._kernels.ngram_tree import NGramTree
 from .._kernels.term_table import TermTable
 from .._typing import Array, Documents, FilePath
-from .._validation import STRING, Rule, integer, number, one_of
-from ..text.files import replacing
+from .._validation import STRING, InvalidInputError, Rule, integer, number, one_of
 from ..text.options import (
     TEXT_RULES,
     AccentOption,
@@ -22,9 +22,9 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..text.positions import TokenStream
-from ..text.stop_words import StopWords
 from ..text.stream import Stream
 from ..text.terms import Terms
+from ..words.stop_words import StopWords
 from . import smoothing
 from .arpa_model import ArpaModel
 from .arpa_reader import MAX_ORDER, read_arpa
@@ -73,6 +73,15 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         The number of threads. -1 is one for each core.
     verbose : bool, default=False
         Whether to show a progress bar.
+
+    Attributes
+    ----------
+    vocabulary_ : dict
+        An id for each word that can come next.
+
+    See Also
+    --------
+    NGramVectorizer : Counts of runs of words or characters.
 
     Notes
     -----
@@ -189,7 +198,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         """Give the mean log-probability of a token in `X`. Higher is better."""
         logs, n_tokens = self._score(X)
         if not len(logs):
-            raise ValueError("There are no documents to score.")
+            raise InvalidInputError("There are no documents to score.")
         return float(logs.sum() / n_tokens.sum())
 
     def perplexity(self, X: Documents) -> float:
@@ -213,7 +222,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
             [word] if word in MARKERS or word in model.vocabulary else word
         )
         if len(ids) != 1:
-            raise ValueError(
+            raise InvalidInputError(
                 f"word={word!r} must be one token of the model, and is not."
             )
         return float(model.next_word_probabilities(model.history_of(context))[ids[0]])
@@ -265,7 +274,9 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
                 probabilities[UNKNOWN] = 0
                 bounds = np.cumsum(probabilities)
                 if not bounds[-1]:
-                    raise ValueError("The model has no word but <unk> to draw next.")
+                    raise InvalidInputError(
+                        "The model has no word but <unk> to draw next."
+                    )
                 drawn = generator.random_sample() * bounds[-1]
                 word = int(np.searchsorted(bounds, drawn, side="right"))
                 if word == END:
@@ -332,7 +343,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
                     continue
                 is_fixed = name in _SET_BY_THE_FILE
                 fix = "The file decides it" if is_fixed else "Give it to from_arpa"
-                raise ValueError(
+                raise InvalidInputError(
                     f"{name} cannot be changed in a model from an ARPA file. {fix}."
                 )
         super().set_params(**params)  # type: ignore[no-untyped-call]
@@ -350,7 +361,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
 
     def _fit(self, X: Documents, kept: list[TokenStream] | None = None) -> BackoffModel:
         if isinstance(self._model, ArpaModel):
-            raise ValueError(
+            raise InvalidInputError(
                 "This model was read from an ARPA file, which has no counts to add to. "
                 "To use it in a Pipeline, wrap it in sklearn.frozen.FrozenEstimator. "
                 "To train on your own text, make a new NGramLanguageModel."
@@ -364,7 +375,9 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
             if kept is not None:
                 kept.append(stream)
         if not len(table):
-            raise ValueError("There is nothing to model: the documents have no tokens.")
+            raise InvalidInputError(
+                "There is nothing to model: the documents have no tokens."
+            )
         ngrams = smoothing.NGrams(*tree.counted())
         del tree
         n_words = len(table) + 2  # With the end and the unknown word.

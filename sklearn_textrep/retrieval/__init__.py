@@ -1,1 +1,1 @@
-"""Keywords and similarity search."""
+"""Search."""

@@ -1,4 +1,7 @@
-"""BM25 over counts, so that a change costs in proportion to itself."""
+"""BM25 over counts, which are weighed only in a search.
+
+So adding a document takes the same time, however large the index is.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -15,18 +18,14 @@ from .._caching import cached_property
 from .._kernels.postings import Postings
 from .._resources import map_in_threads
 from .._typing import Array, Counts, Ids, Matrix, Offsets
+from ..counting.rows import Rows
+from ..counting.statistics import count_corpus
 from ..discrete.bm25 import BM25, BM25Weights, bm25_idf
-from ..discrete.model import Recipe
+from ..discrete.model import Recipe, TermModel
 from ..text.analyzer import Analyzer, Batch
-from ..text.counting import CountedCorpus, count_corpus
-from ..text.grams import Grams
-from ..text.options import TextOptions
 from ..text.positions import TokenStream, offsets_of, ranges
-from ..text.rows import Rows
 from ..text.stream import Stream
-from ..text.term_spans import text_of
 from ..text.terms import NO_TERMS, Terms, columns_of
-from ..text.tokenizer import Tokenizer
 from .parts import Change, Live, Part, Search
 from .ranking import QUERIES_AT_ONCE, Hits, as_hits, as_vectors
 
@@ -35,24 +34,12 @@ _NO_ROWS = Rows(
 )
 
 
-class SearchBM25(BM25):
-    """The default index's vectorizer: words, and the characters and pairs within them.
-
-    A word and the same characters are one term, so a real word counts twice.
-    """
-
-    def _resolve(self, options: TextOptions) -> Analyzer:
-        tokenizer = options.tokenizer or Tokenizer(script="simplified")
-        analyzer = replace(options, tokenizer=tokenizer).resolve()
-        return replace(analyzer, grams=(Grams("unspaced", 1, 2), *analyzer.grams))
-
-
 def query_analyzer(analyzer: Analyzer) -> Analyzer:
     """Leave out single characters, so that 银行 does not find every 行."""
     grams = (
         replace(g, shortest=2) if g.family == "unspaced" else g for g in analyzer.grams
     )
-    return replace(analyzer, grams=tuple(grams))
+    return analyzer.with_grams(*grams)
 
 
 class BM25Part(Part, kind="bm25_part"):
@@ -70,53 +57,51 @@ class BM25Part(Part, kind="bm25_part"):
         self._vectorizer, self._recipe = vectorizer, recipe
         self._table, self._postings = terms.new_table(), Postings()
         self._postings.add(columns, counts, offsets, lengths, len(terms))
+        # These two are worked out when asked for, and hold until the next change.
         self._fitted: BM25 | None = None
-
-    @staticmethod
-    def can_serve(vectorizer: Any) -> bool:
-        """Tell whether it is a BM25 in which no term's weight waits on other terms."""
-        return type(vectorizer) in (BM25, SearchBM25) and (
-            never_prunes(vectorizer) and vectorizer.max_features is None
-        )
+        self._is_frequent: Array | None = None
 
     @classmethod
-    def fit(cls, vectorizer: BM25, documents: list[Any]) -> Self:
-        part = cls(vectorizer, vectorizer._recipe())
+    def fit(cls, vectorizer: BM25, documents: list[Any], may_be_empty: bool) -> Self:
+        part = cls(vectorizer, vectorizer._recipe_for_search())
         part._prepare_to_add(documents, 0)()
-        if not len(part._table):
-            part._recipe.learn(part._count(documents).statistics)  # It says why.
+        if not (may_be_empty or part._idf(part._all_ids()).any()):
+            part._learn(documents)  # It says why there are no terms.
         return part
 
     def prepare(self, change: Change) -> Callable[[], Part]:
         add = self._prepare_to_add(change.added, change.first_slot)
 
         def commit() -> Part:
-            self._fitted = None
+            self._fitted = self._is_frequent = None
             add()
             self._postings.remove(change.removed)
             return self
 
         return commit
 
-    def _count(self, documents: list[Any]) -> CountedCorpus:
-        stream = Stream.of(self._recipe.analyzer, documents, self._vectorizer)
-        return count_corpus(stream, keep=Rows, first_seen=True)
+    def _learn(self, documents: list[Any]) -> TermModel:
+        stream = Stream.of(self._for_documents, documents, self._vectorizer)
+        return self._recipe.learn(self._recipe.count(stream, None).statistics)[0]
 
     def _prepare_to_add(
         self, documents: list[Any], first_slot: int
     ) -> Callable[[], None]:
-        corpus = self._count(documents)
-        terms = corpus.statistics.terms
-        own_ids = corpus.by_thread(np.arange(len(terms), dtype=np.int32))
-        blocks = [
-            (
-                own_ids[thread].take(rows.columns),
-                rows.counts,
-                np.diff(rows.offsets),
-                rows.lengths,
+        stream = Stream.of(self._for_documents, documents, self._vectorizer)
+        corpus = count_corpus(stream, keep=Rows, first_seen=True)
+        terms, given = corpus.statistics.terms, self._recipe.given
+        ids = np.arange(len(terms), dtype=np.int32)
+        if given.is_fixed:  # The other terms can never count, so they get no postings.
+            ids[terms.ids_in(given.terms.table) < 0] = -1
+        own_ids, blocks = corpus.by_thread(ids), []
+        for thread, rows in cast(list[tuple[int, Rows]], corpus.blocks):
+            if given.is_fixed:
+                rows = rows.in_columns(own_ids[thread])
+            else:
+                rows = rows._replace(columns=own_ids[thread].take(rows.columns))
+            blocks.append(
+                (rows.columns, rows.counts, np.diff(rows.offsets), rows.lengths)
             )
-            for thread, rows in cast(list[tuple[int, Rows]], corpus.blocks)
-        ]
 
         def add() -> None:
             if blocks and self._postings.n_slots == first_slot:
@@ -137,7 +122,7 @@ class BM25Part(Part, kind="bm25_part"):
         columns, counts, offsets, lengths = self._postings.rows()
         sizes = np.diff(offsets)[live.slots]
         entries = ranges(offsets[live.slots], sizes)
-        used = self._postings.frequencies(np.arange(len(self._table), dtype=np.int32))
+        used = self._postings.frequencies(self._all_ids())
         ids = np.flatnonzero(used).astype(np.int32)
         return BM25Part(
             self._vectorizer,
@@ -164,7 +149,7 @@ class BM25Part(Part, kind="bm25_part"):
             found += self._rank(
                 self._for_queries.scan(batch, self._table, False), search
             )
-        if type(self._vectorizer) is not SearchBM25:
+        if self._for_pieces is None:
             return found
         pairs = zip(queries, found, strict=True)
         return [self._with_holders_first(*pair, search) for pair in pairs]
@@ -188,7 +173,30 @@ class BM25Part(Part, kind="bm25_part"):
         return [hits for block in blocks for hits in as_hits(*block)]
 
     def _idf(self, ids: Ids) -> Array:
-        return bm25_idf(self._postings.frequencies(ids), self._postings.n_documents)
+        """Give each term's IDF, which is 0 if a fit would now prune the term."""
+        df, n = self._postings.frequencies(ids), self._postings.n_documents
+        idf, selection = bm25_idf(df, n), self._recipe.selection
+        if not self._recipe.given.is_fixed:
+            idf *= selection.admits(df, n)
+            if selection.max_features is not None:
+                idf *= self._frequent_terms()[ids]
+        return idf
+
+    def _frequent_terms(self) -> Array:
+        """Tell for each term, and last for -1, whether it is within `max_features`."""
+        if self._is_frequent is None:
+            ids, selection = self._all_ids(), self._recipe.selection
+            df, n = self._postings.frequencies(ids), self._postings.n_documents
+            admitted = ids[(df > 0) & selection.admits(df, n)]
+            totals = self._postings.totals()
+            kept = selection.most_frequent(
+                Terms.from_table(self._table), admitted, totals
+            )
+            self._is_frequent = columns_of(kept, len(ids) + 1) >= 0
+        return self._is_frequent
+
+    def _all_ids(self) -> Ids:
+        return np.arange(len(self._table), dtype=np.int32)
 
     def _with_holders_first(self, query: Any, hits: Hits, search: Search) -> Hits:
         """If the query is one unbroken phrase, lift the documents that hold it.
@@ -204,7 +212,9 @@ class BM25Part(Part, kind="bm25_part"):
         slots = self._slots_with_pieces_of(phrase, search.allowed)
         if not len(slots):
             return hits
-        terms = self._for_queries.scan(analyzer.batch_of(query), self._table, False)
+        terms = self._for_queries.scan(
+            self._for_queries.batch_of(query), self._table, False
+        )
         # The best k are nearly always enough. If not, all of them are ranked.
         for k in (search.k, len(slots)):
             ranked = self._rank_among(slots, terms, hits, search._replace(k=k))
@@ -212,7 +222,10 @@ class BM25Part(Part, kind="bm25_part"):
             if len(holders) == search.k or len(ranked) == len(slots):
                 break
         # More than any document can score without it.
-        lift = float(self._idf(terms.ids).sum()) or 1.0
+        lift = float(self._idf(terms.ids).sum())
+        if not lift and self._postings.frequencies(terms.ids).any():
+            return hits  # Its terms are pruned.
+        lift = lift or 1.0
         lifted = {slot: score + lift for slot, score in holders}
         return [*lifted.items(), *(hit for hit in hits if hit[0] not in lifted)][
             : search.k
@@ -235,7 +248,8 @@ class BM25Part(Part, kind="bm25_part"):
         return ranked
 
     def _slots_with_pieces_of(self, phrase: str, allowed: Array | None) -> Ids:
-        ids, _ = self._for_pieces.scan(Batch(0, [phrase]), self._table, False)
+        pieces = cast(Analyzer, self._for_pieces)
+        ids, _ = pieces.scan(Batch(0, [phrase]), self._table, False)
         rarest = ids[np.argsort(self._postings.frequencies(ids))[:4]].tolist()
         lists = [self._postings.documents_of(term) for term in rarest] or [
             _NO_ROWS.columns
@@ -248,16 +262,14 @@ class BM25Part(Part, kind="bm25_part"):
     ) -> Iterator[tuple[int, float]]:
         analyzer = self._recipe.analyzer
         for slot, score in hits:
-            text = text_of(analyzer, search.documents[slot])
+            text = analyzer.text_of(search.documents[slot])
             if phrase in text or phrase in analyzer.normalizer(text):
                 yield slot, score
 
     def fitted_vectorizer(self, live: Live) -> BM25:
         if self._fitted is None:
             fitted = clone(self._vectorizer)
-            fitted._model = self._recipe.learn(self._count(live.documents).statistics)[
-                0
-            ]
+            fitted._model = self._learn(live.documents)
             self._fitted = fitted
         return self._fitted
 
@@ -266,7 +278,7 @@ class BM25Part(Part, kind="bm25_part"):
         n_terms, n_documents = len(self._table), self._postings.n_documents
         weighting = replace(
             cast(BM25Weights, self._recipe.weighting),
-            idf=self._idf(np.arange(n_terms, dtype=np.int32)),
+            idf=self._idf(self._all_ids()),
             average_length=self._postings.total_length / n_documents,
         )
         weights = weighting.weigh(Rows(columns, counts, offsets, lengths))
@@ -274,22 +286,21 @@ class BM25Part(Part, kind="bm25_part"):
         return as_vectors(matrix[live.slots], unit_length=True)
 
     def analyzers(self) -> tuple[Analyzer, Analyzer]:
-        return self._for_queries, self._recipe.analyzer
+        return self._for_queries, self._for_documents
+
+    @cached_property
+    def _for_documents(self) -> Analyzer:
+        return self._vectorizer._with_overrides(self._recipe.analyzer)
 
     @cached_property
     def _for_queries(self) -> Analyzer:
-        return query_analyzer(self._recipe.analyzer)
+        return self._vectorizer._with_overrides(query_analyzer(self._recipe.analyzer))
 
     @cached_property
-    def _for_pieces(self) -> Analyzer:
-        return replace(self._recipe.analyzer, grams=(Grams("unspaced", 1, 2),))
-
-
-def never_prunes(vectorizer: Any) -> bool:
-    """Tell whether one of our vectorizers takes any corpus in which there is a term."""
-    limits = vectorizer.min_df, vectorizer.max_df
-    return (
-        list(map(repr, limits)) == ["1", "1.0"]
-        and vectorizer.vocabulary is None
-        and vectorizer.dtype is None
-    )
+    def _for_pieces(self) -> Analyzer | None:
+        """What gives the characters within words, if the index holds all of those."""
+        analyzer = self._for_documents
+        pieces = [grams for grams in analyzer.grams if grams.family == "unspaced"]
+        if not pieces or self._recipe.given.is_fixed:
+            return None
+        return analyzer.with_grams(*pieces)

@@ -1,6 +1,6 @@
 """An index's documents, their ids and its parts, which change together."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -66,19 +66,24 @@ class Collection(Saveable, kind="collection"):
         self._next_number = next_number
         # Writers take turns, and shut readers out only for the moment of the change.
         self._turn, self._lock = ProcessLock(), SharedLock()
+        # The rest of a change that an exception or a fork has cut short.
+        self._unfinished: Callable[[], None] | None = None
 
     def __len__(self) -> int:
         with self._lock.shared():
+            if self._unfinished is None:
+                return len(self._shelf.slot_of)
+        with self._writing():
             return len(self._shelf.slot_of)
 
     @contextmanager
     def reading(self) -> Iterator[Shelf]:
         """Give the shelf, up to date, and keep it from changing meanwhile."""
         with self._lock.shared():
-            if not self._shelf.is_stale:
+            if self._unfinished is None and not self._shelf.is_stale:
                 yield self._shelf
                 return
-        with self._turn():
+        with self._writing():
             shelf = self._shelf
             if shelf.is_stale:  # So no other thread is reading its parts.
                 live = shelf.live()
@@ -86,7 +91,7 @@ class Collection(Saveable, kind="collection"):
             yield shelf
 
     def add(self, documents: list[Any], ids: list[Hashable] | None) -> None:
-        with self._turn():
+        with self._writing():
             first = self._next_number
             if ids is None:
                 if first is None:
@@ -101,7 +106,7 @@ class Collection(Saveable, kind="collection"):
             )
 
     def remove(self, ids: list[Hashable]) -> None:
-        with self._turn():
+        with self._writing():
             for id_ in ids:
                 if id_ not in self._shelf.slot_of:
                     raise KeyError(
@@ -141,14 +146,23 @@ class Collection(Saveable, kind="collection"):
             self._next_number = next_number
 
         with self._lock.exclusive():
-            try:
-                commit()
-            except KeyboardInterrupt:
-                commit()  # Each step may be repeated, so the change is finished.
-                raise
+            self._unfinished = commit
+            self._finish()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._turn():
+            self._finish()
+            yield
+
+    def _finish(self) -> None:
+        """Complete any change. Each of its steps may be repeated, and none is read."""
+        if self._unfinished is not None:
+            self._unfinished()
+            self._unfinished = None
 
     def arguments(self) -> dict[str, Any]:
-        with self._turn():
+        with self._writing():
             # Nothing is saved of the documents that were removed.
             self._shelf = shelf = self._shelf.compacted()
             return {

@@ -1,7 +1,7 @@
 """Any transformer's rows, ranked by their dot products with a query's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,20 +12,21 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from .._caller import warn
+from .._base import Estimator
+from .._caller import warn_of_setting
 from .._kernels.term_table import TermTable
 from .._records import Record
-from .._saved import rules_in_force, rules_of_format
 from .._typing import Matrix, Offsets
+from .._validation import InvalidInputError
 from ..contextual.sentence import reading_queries
+from ..counting.rows import Rows
+from ..counting.vocabulary import Selection
 from ..discrete.bm25 import BM25
-from ..discrete.prediction import steps_of
 from ..discrete.vectorizer import Vectorizer
+from ..inspection.prediction import steps_of
 from ..text.analyzer import Analyzer
 from ..text.positions import concatenate
-from ..text.rows import Rows
 from ..text.terms import Terms
-from .bm25_part import never_prunes
 from .parts import Change, Live, Part, Search
 from .ranking import Hits, Vectors, as_vectors
 
@@ -37,11 +38,15 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     vectors: Vectors | None
     slots: Offsets
     counts_unknown_terms: bool = False
-    # Whose rules a refit follows.
-    format: int = field(default_factory=rules_in_force)
     has_changed: bool = False
     # Rows that are not in `vectors` yet: None, or (earlier ones, first slot, rows).
     waiting: Any = None
+    # While there are no documents: the analyzers of the last fit, for the next one.
+    kept_analyzers: tuple[Analyzer | None, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.slots.dtype.kind != "i":
+            raise ValueError("its slots are not whole numbers")
 
     @classmethod
     def fit(cls, vectorizer: Any, live: Live, counts_unknown_terms: bool) -> Self:
@@ -57,12 +62,11 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     def prepare(self, change: Change) -> Callable[[], Part]:
         vectorizer, part = self.vectorizer, replace(self, has_changed=True)
         is_fitted = self.vectors is not None
-        is_ours = is_fitted and isinstance(vectorizer, Vectorizer)
         if not _learns(vectorizer):
             if change.added:
                 rows = self._encode(change.added)
                 part = replace(part, waiting=(self.waiting, change.first_slot, rows))
-        elif is_ours and never_prunes(vectorizer) and not len(change.removed):
+        elif is_fitted and _takes_any_addition(vectorizer) and not len(change.removed):
             # This refit cannot fail, so many additions in a row can share one.
             self._encode(change.added)
         else:
@@ -71,7 +75,7 @@ class MatrixPart(Record, Part, kind="matrix_part"):
             except ValueError as error:
                 if change.added and is_fitted:
                     self._encode(change.added)  # A bad document, by its row in X.
-                raise ValueError(
+                raise InvalidInputError(
                     "The vectorizer cannot be fitted on what the index would then "
                     f"hold, so nothing was changed. {error}"
                 ) from error
@@ -109,11 +113,21 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         )
 
     def _refitted(self, live: Live) -> "MatrixPart":
+        """Fit a clone with the same analyzers: the word lists' files may be gone."""
         unfitted, counts = clone(self.vectorizer), self.counts_unknown_terms
-        with rules_of_format(self.format):
-            if not live.documents:
-                return MatrixPart(unfitted, None, live.slots, counts)
-            return self.fit(unfitted, live, counts)
+        analyzers = self.kept_analyzers or tuple(
+            step._analyzer_in_use() for step in _ours_in(self.vectorizer)
+        )
+        if not live.documents:
+            return MatrixPart(
+                unfitted, None, live.slots, counts, kept_analyzers=analyzers
+            )
+        for step, analyzer in zip(_ours_in(unfitted), analyzers, strict=True):
+            step._kept_analyzer = analyzer
+        part = self.fit(unfitted, live, counts)
+        for step in _ours_in(unfitted):
+            vars(step).pop("_kept_analyzer", None)
+        return part
 
     def compacted(self, live: Live) -> Part:
         slots = np.arange(len(live.slots), dtype=np.int64)
@@ -159,14 +173,14 @@ class MatrixPart(Record, Part, kind="matrix_part"):
 
     def analyzers(self) -> tuple[Analyzer, Analyzer] | None:
         first = steps_of(self.vectorizer)[0]
-        if not isinstance(first, Vectorizer):
+        if not (isinstance(first, Vectorizer) and first._columns_are_terms):
             if self.vectors is not None and sparse.issparse(self.vectors.matrix()):
-                warn(
+                warn_of_setting(
                     f"highlight cannot tell where {type(first).__name__} finds its "
                     "terms, so the spans may differ from what the search matched."
                 )
             return None
-        analyzer = first._with_overrides(first._usable_model().analyzer).for_text
+        analyzer = first._with_overrides(first._usable_model().analyzer.for_text)
         return analyzer, analyzer
 
 
@@ -194,6 +208,23 @@ def _with_unknown_terms(vectorizer: Vectorizer, queries: list[Any]) -> Matrix:
     units.data[columns[units.indices] < 0] = 0
     moved = units.data, np.maximum(columns[units.indices], 0), units.indptr
     return as_vectors(sparse.csr_array(moved, (len(queries), len(model.terms))), False)
+
+
+def _ours_in(vectorizer: Any) -> list[Estimator[Any]]:
+    """List our estimators within a transformer, but for those that are frozen."""
+    steps = (vectorizer, *vectorizer.get_params().values())
+    frozen = [step.estimator for step in steps if isinstance(step, FrozenEstimator)]
+    return [
+        step for step in steps if isinstance(step, Estimator) and step not in frozen
+    ]
+
+
+def _takes_any_addition(vectorizer: Any) -> bool:
+    """Tell whether a fit that worked is sure to work with more documents too."""
+    if not (isinstance(vectorizer, Vectorizer) and vectorizer._columns_are_terms):
+        return False
+    holds_any_count = np.dtype(vectorizer._fitted.weighting.dtype).itemsize >= 4
+    return holds_any_count and Selection.of(vectorizer).keeps_what_it_kept
 
 
 def _learns(vectorizer: Any) -> bool:

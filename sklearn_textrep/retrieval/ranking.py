@@ -14,6 +14,7 @@ from .._kernels.top_k import InvertedIndex, best_of_rows
 from .._records import Record
 from .._resources import map_in_threads
 from .._typing import Array, Ids, Matrix, Offsets
+from .._validation import InvalidInputError
 from ..discrete.matrix import check_indices
 
 Hits: TypeAlias = list[tuple[int, float]]
@@ -36,7 +37,9 @@ def as_vectors(matrix: Matrix, unit_length: bool) -> Matrix:
         values = matrix.ravel()
         offsets = np.arange(len(matrix) + 1, dtype=np.int64) * matrix.shape[1]
     if not np.isfinite(values).all():
-        raise ValueError("The vectorizer gave NaN or infinity, which cannot be ranked.")
+        raise InvalidInputError(
+            "The vectorizer gave NaN or infinity, which cannot be ranked."
+        )
     if unit_length:
         normalize_rows(values, offsets, True)
     return matrix

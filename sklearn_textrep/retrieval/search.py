@@ -10,17 +10,18 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
 from .._base import Estimator
-from .._caching import ProcessLock
-from .._caller import warn
+from .._caching import ProcessLock, load_once
+from .._caller import warn_of_data, warn_of_setting
 from .._resources import count_threads
 from .._typing import Documents
 from .._validation import N_JOBS, NONE, InvalidInputError, Rule, integer, number, one_of
+from ..discrete.bm25 import BM25
 from ..discrete.vectorizer import Vectorizer
-from ..text.offsets import Span
+from ..text.analyzer import Analyzer
+from ..text.offsets import Span, joined
 from ..text.read import Reader, as_list, is_missing, iterate_documents
-from ..text.term_spans import term_spans
 from ..text.tokenizer import Tokenizer
-from .bm25_part import BM25Part, SearchBM25, query_analyzer
+from .bm25_part import BM25Part, query_analyzer
 from .collection import Collection, Shelf
 from .duplicates import similar_groups
 from .matrix_part import MatrixPart, can_count_unknown_terms
@@ -54,14 +55,28 @@ class SearchIndex(Estimator[Collection]):
     Parameters
     ----------
     vectorizer : transformer or list of them, default=None
-        A clone of it is fitted on the documents. None is BM25 over words and the
-        characters within them, in both Chinese scripts. With a `BM25` the score is
-        BM25's, and with any other transformer it is the cosine. A list makes a hybrid
-        index, whose rankings are merged by reciprocal rank fusion.
+        A clone of it is fitted on the documents. None is ``BM25()``, which here
+        takes words and the characters within them, in both Chinese scripts. With a
+        `BM25` the score is BM25's, and with any other transformer it is the cosine. A
+        list makes a hybrid index, whose rankings are merged by reciprocal rank fusion.
     unknown_terms : {"ignore", "count"}, default="ignore"
         Whether a query's terms that are in no document lower its cosines.
     n_jobs : int, default=None
         The number of threads for many queries. -1 is one for each core.
+
+    Attributes
+    ----------
+    ids_ : list
+        The documents' ids, in the order added.
+    n_documents_ : int
+        The number of documents.
+    vectorizer_ : transformer or list of them
+        The fitted clone of `vectorizer`.
+
+    See Also
+    --------
+    BM25 : Term weights for search.
+    SentenceEncoder : Rows from a sentence-transformers model.
 
     References
     ----------
@@ -111,7 +126,9 @@ class SearchIndex(Estimator[Collection]):
         ``fit([], ids=[])`` makes an empty index.
         """
         if y is not None and ids is None:
-            warn("y is not used. To give the documents ids, pass them as ids=.")
+            warn_of_setting(
+                "y is not used. To give the documents ids, pass them as ids=."
+            )
         self._model = self._collect(X, ids, may_be_empty=ids is not None)
         return self
 
@@ -183,15 +200,12 @@ class SearchIndex(Estimator[Collection]):
                 raise KeyError(f"No document has the id {id!r}.")
             document = shelf.documents[shelf.slot_of[id]]
             pairs = [pair for part in shelf.parts if (pair := part.analyzers())]
-        if not pairs:
-            analyzer = SearchBM25()._recipe().analyzer
-            pairs = [(query_analyzer(analyzer), analyzer)]
         matches = []
-        for for_queries, for_documents in pairs:
-            wanted = set(for_queries(query))
-            for term, spans in term_spans(for_documents, document):
-                matches += spans if term in wanted else []
-        return _joined(matches)
+        for for_queries, for_documents in pairs or [_default_analyzers()]:
+            analysis = for_documents.analyze(document)
+            wanted = analysis.vocabulary.find(for_queries(query))
+            matches.append(analysis.pieces(np.isin(analysis.terms["id"], wanted))[1])
+        return joined(np.concatenate(matches))
 
     def duplicates(self, min_score: float) -> list[list[Any]]:
         """Give the groups of ids that cosines of `min_score` or more link together.
@@ -233,13 +247,13 @@ class SearchIndex(Estimator[Collection]):
         self._check_parameters()
         given = self.vectorizer
         vectorizers = [
-            SearchBM25() if vectorizer is None else _clone(vectorizer)
+            BM25() if vectorizer is None else _clone(vectorizer)
             for vectorizer in (given if isinstance(given, list | tuple) else [given])
         ]
         if self.unknown_terms == "count" and not any(
             map(can_count_unknown_terms, vectorizers)
         ):
-            warn(
+            warn_of_setting(
                 "unknown_terms='count' has no effect. It needs the cosines of one of "
                 "our vectorizers that has a vocabulary, such as SmoothedTfidf()."
             )
@@ -259,10 +273,8 @@ class SearchIndex(Estimator[Collection]):
             vectorizer.sparse_output = True
             vectorizer.set_output(transform="default")
         is_empty = may_be_empty and not live.documents
-        if BM25Part.can_serve(vectorizer):
-            if is_empty:
-                return BM25Part(vectorizer, vectorizer._recipe())
-            return BM25Part.fit(vectorizer, live.documents)
+        if isinstance(vectorizer, BM25):
+            return BM25Part.fit(vectorizer, live.documents, is_empty)
         counts = self.unknown_terms == "count" and can_count_unknown_terms(vectorizer)
         if is_empty:
             return MatrixPart(vectorizer, None, live.slots, counts)
@@ -272,7 +284,9 @@ class SearchIndex(Estimator[Collection]):
         integer(1).check("k", k)
         allowed = None if among is None else shelf.mask_of(among)
         if among and allowed is not None and not allowed.any():
-            warn(f"No document has an id that is in among, such as {among[0]!r}.")
+            warn_of_data(
+                f"No document has an id that is in among, such as {among[0]!r}."
+            )
         depth = k if len(shelf.parts) == 1 else max(k, _RANKS_FUSED)
         depth = min(depth, max(len(shelf.slot_of), 1))
         return Search(depth, count_threads(self.n_jobs), allowed, shelf.documents)
@@ -300,15 +314,10 @@ def _fused(rankings: Iterable[Hits]) -> Hits:
     return sorted(scores.items(), key=lambda hit: (-hit[1], hit[0]))
 
 
-def _joined(spans: list[Span]) -> list[Span]:
-    """Sort spans, and join those that touch."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        elif start < end:
-            joined.append((start, end))
-    return joined
+@load_once(1)
+def _default_analyzers() -> tuple[Analyzer, Analyzer]:
+    analyzer = BM25()._recipe_for_search().analyzer
+    return query_analyzer(analyzer), analyzer
 
 
 def _clone(vectorizer: Any) -> Any:

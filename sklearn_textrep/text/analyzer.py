@@ -4,18 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
+
+import numpy as np
 
 from .._caching import cached_property
 from .._kernels.grams import WordCache
+from .._kernels.scanner import FoldedTokens, Scanner, TokensAndGaps
 from .._kernels.stop_list import StopList
 from .._kernels.term_table import TermTable
 from .._kernels.text_cutter import TextCutter
+from .._kernels.tracer import trace
 from .._records import Record
-from .._saved import load_analyzer, model_state, rules_in_force
-from .cut import CallableCutter, Content, Cutter, RuleCutter, Scans
+from .._saved import load_model, model_state
+from .._typing import Array
+from ..words.stop_words import spellings
+from .analysis import Analysis, spans_of_terms
+from .cut import Content, Cutter, RuleCutter, Scans
 from .grams import SINGLE_WORDS, Grams
 from .normalize import Normalizer
+from .offsets import NOWHERE, spans_of_joined
 from .positions import TokenStream
 from .read import (
     Reader,
@@ -25,7 +33,7 @@ from .read import (
     is_missing,
     text_or_tokens,
 )
-from .stop_words import compile_stop_list, spellings
+from .stop_list import compile_stop_list
 from .terms import Terms
 
 
@@ -39,8 +47,9 @@ class Analyzer(Record, kind="analyzer"):
     """Everything that decides which terms a document yields, in the order applied.
 
     `prepare` runs the stages that need Python, on one document. `scan` runs the rest
-    on a batch, fused in one kernel. Users get it from ``build_analyzer``, so pickles
-    name this class and `preprocess`.
+    on a batch, fused in one kernel. `analyze` runs the same, and says where each token
+    and term stands. `TextOptions.resolve` makes one. Users get it from
+    ``build_analyzer``, so pickles name this class and `preprocess`.
     """
 
     reader: Reader = field(default_factory=Reader)
@@ -52,8 +61,8 @@ class Analyzer(Record, kind="analyzer"):
     # Whether a token that is one space, as jieba gives them, is dropped.
     drops_spaces: bool = False
     grams: tuple[Grams, ...] = SINGLE_WORDS
-    # The format whose rules made it: see `rules_of_format`.
-    format: int = field(default_factory=rules_in_force)
+    # Such as [MASK]. In a list of tokens they stay as they are spelt.
+    special_tokens: tuple[str, ...] = ()
 
     @classmethod
     def of_cutter(cls, cutter: Cutter) -> Self:
@@ -78,6 +87,12 @@ class Analyzer(Record, kind="analyzer"):
             check_length(content, row)
             cut = self.cutter.cuts_in_python
             return fold(content) if cut is None else self._cut(cut, fold(content), row)
+        special = self.special_tokens
+        if special and any(token in content for token in special):
+            check_tokens(content, row)
+            return FoldedTokens(
+                t if t in special else self.normalizer(t) for t in content
+            )
         if not fold.folds and self.cutter.keeps_token_lists:
             return content
         check_tokens(content, row)
@@ -94,6 +109,61 @@ class Analyzer(Record, kind="analyzer"):
         except MemoryError as error:
             raise self._out_of_memory() from error
         return TokenStream(*stream)
+
+    def analyze(self, document: Any, tags: bool = False) -> Analysis:
+        """Give one document's tokens and terms, with their places in its text."""
+        content = self.reader.decode(document)
+        content = content.tolist() if isinstance(content, np.ndarray) else content
+        prepared, words, table = (
+            self.for_text.prepare(content, 0),
+            TermTable(),
+            TermTable(),
+        )
+        tagger = self.cutter.tagger if tags else None
+        tokens, _, terms, _, is_respelt = trace(
+            cast(Scanner, self._kernel), [prepared], words, table, True, tagger
+        )
+
+        def place(token_spans: Array) -> Array:
+            return np.vstack([token_spans, spans_of_terms(terms, tokens, token_spans)])
+
+        def find(folded: str) -> Array:
+            if isinstance(prepared, str):
+                return place(np.column_stack([tokens["start"], tokens["end"]]))
+            cut = prepared[1::2] if type(prepared) is TokensAndGaps else prepared
+            return place(self.cutter.locate(cut, folded))
+
+        text, folds = self.text_of(content), self._folds_in_python.folds
+        if self.normalizer.preprocessor is not None:
+            folds = (self._preprocess_as_text,)
+        if is_respelt:  # The spans are from before "token_case".
+            folds += tuple(f for f in self._fused_folds if f != "token_case")
+        if not text:
+            spans = place(np.full((len(tokens), 2), NOWHERE))
+        elif isinstance(content, str) or isinstance(prepared, str):
+            spans = Normalizer(folds).spans_before(text, find)
+        else:
+            spans = place(spans_of_joined(content))
+        return Analysis(
+            text,
+            tokens,
+            spans[: len(tokens)],
+            Terms.from_table(words),
+            terms,
+            spans[len(tokens) :],
+            Terms.from_table(table),
+        )
+
+    def text_of(self, content: Any) -> str:
+        """Give the text that spans point into. Tokens are joined by spaces."""
+        if isinstance(content, str):
+            return content
+        is_list = isinstance(content, list | tuple) and not self.takes_any_type
+        return " ".join(content) if is_list else ""
+
+    def with_grams(self, *grams: Grams) -> Self:
+        """Give the analyzer that makes other terms of the same tokens."""
+        return replace(self, grams=grams)
 
     def term_lists(self, batch: Batch) -> list[list[str]]:
         table = TermTable()
@@ -118,6 +188,8 @@ class Analyzer(Record, kind="analyzer"):
     @cached_property
     def for_text(self) -> Self:
         """The same for a query, which is text even if the documents were files."""
+        if self.reader.input == "content":
+            return self
         return replace(self, reader=replace(self.reader, input="content"))
 
     @cached_property
@@ -128,7 +200,12 @@ class Analyzer(Record, kind="analyzer"):
     @cached_property
     def is_users_own(self) -> bool:
         """Whether one callable does all the work, as a callable `analyzer` does."""
-        return isinstance(self.cutter, CallableCutter) and self.cutter.takes_any_type
+        return self.cutter.is_whole_analyzer
+
+    @cached_property
+    def calls_users_code(self) -> bool:
+        """Whether a callable gets the text. It may expect nothing but documents."""
+        return self.takes_any_type or self.cutter.is_callable
 
     @cached_property
     def cuts_words(self) -> bool:
@@ -164,11 +241,17 @@ class Analyzer(Record, kind="analyzer"):
         return content if isinstance(content, str) else self._from_tokens(content)
 
     def _cut(self, cut: Callable[[Any], Any], content: Any, row: int) -> list[str]:
-        if self.grams[0].family != "phrases" or not isinstance(content, str):
-            return as_tokens(cut(content), row)
-        # The kernel will not see the text, so a token must show where a line ends.
-        lines = (as_tokens(cut(line), row) for line in content.splitlines())
-        return [token for tokens in lines for token in (*tokens, "\n")]
+        # The gaps say where a phrase ends, and that "won" and "t" were "won't".
+        needs_gaps = self.grams[0].family == "phrases" or (
+            self.folds_stop_words and not self.cutter.is_callable
+        )
+        if needs_gaps and isinstance(content, str):
+            return self.cutter.with_gaps(content, row)
+        return as_tokens(cut(content), row)
+
+    def _preprocess_as_text(self, text: str) -> str:
+        content = cast(Any, self.normalizer.preprocessor)(text)
+        return content if isinstance(content, str) else text
 
     def _from_tokens(self, tokens: Sequence[str]) -> Content:
         return tokens if self.cutter.keeps_token_lists else " ".join(tokens)
@@ -205,7 +288,9 @@ class Analyzer(Record, kind="analyzer"):
         if words and self.folds_stop_words:
             folded = {self.normalizer(word).strip() for word in words}
             words.update(*map(spellings, folded))
-            cuts = [str.split, self.cutter.plain.kernel(()).tokens]
+            cutter = self.cutter.plain
+            in_python = None if cutter.is_callable else cutter.cuts_in_python
+            cuts = [str.split, in_python or cutter.kernel(()).tokens]
         if self.drops_spaces:
             words.add(" ")
         return compile_stop_list(words, cuts) if words else None
@@ -214,4 +299,4 @@ class Analyzer(Record, kind="analyzer"):
         return model_state(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(load_analyzer(state, self).arguments())
+        vars(self).update(load_model(state, self).arguments())

@@ -3,19 +3,24 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias, cast
+
+import numpy as np
 
 from .._caching import cached_property
 from .._kernels.grams import WordCache
-from .._kernels.scanner import Scanner
+from .._kernels.scanner import Scanner, TokensAndGaps
 from .._kernels.stop_list import StopList
+from .._kernels.tagger import Tagger
 from .._kernels.term_table import TermTable
 from .._kernels.text_cutter import TextCutter
 from .._records import Record
-from .._typing import Ids, Offsets
+from .._typing import Array, Ids, Offsets
 from .grams import Grams
 from .normalize import Normalizer
+from .offsets import find_tokens
 from .patterns import compile_run
+from .read import as_tokens
 
 METHODS = ("auto", "jieba", "sklearn", "whitespace")
 
@@ -63,6 +68,42 @@ class Cutter(Record):
         """The same cutter, without any step that adds or removes tokens."""
         return self
 
+    @property
+    def tagger(self) -> Tagger | None:
+        """What gives its tokens' parts of speech, if it has a dictionary."""
+        return None
+
+    @property
+    def is_callable(self) -> bool:
+        """Whether it is a function of the user's, which may not take any text."""
+        return False
+
+    @property
+    def is_whole_analyzer(self) -> bool:
+        """Whether it gets each document, whatever its type, and does all the work."""
+        return False
+
+    def without_accents(self, normalizer: Normalizer) -> Self:
+        """Spell any words of its own as the text will be once its accents are gone."""
+        return self
+
+    def unmatchable_words(self, normalizer: Normalizer) -> list[str]:
+        """Give the user's words that no text can have after these folds."""
+        return []
+
+    def locate(self, tokens: Sequence[str], text: str) -> Array:
+        """Give the spans of the tokens that `cuts_in_python` made of a text."""
+        return find_tokens(tokens, text)
+
+    def with_gaps(self, text: str, row: int) -> TokensAndGaps:
+        """Cut in Python, and keep what is known of the text between the tokens."""
+        pieces, cut = TokensAndGaps([""]), cast(Any, self.cuts_in_python)
+        for line in text.splitlines():
+            for token in as_tokens(cut(line), row):
+                pieces += token, " "
+            pieces[-1] = "\n"
+        return pieces
+
     def place_folds(self, normalizer: Normalizer) -> Normalizer:
         """Fit scikit-learn's folds to this cutter, and add any of its own."""
         return replace(normalizer, folds=normalizer.folds + self.own_folds)
@@ -85,6 +126,12 @@ class CallableCutter(Cutter, kind="callable_cutter"):
     # As a callable `analyzer` does: it gets each document, and not only the texts.
     takes_any_type: bool = False
 
+    is_callable = True
+
+    @property
+    def is_whole_analyzer(self) -> bool:
+        return self.takes_any_type
+
     @property
     def cuts_in_python(self) -> Callable[[Any], Any]:
         return self.function
@@ -103,6 +150,21 @@ class PatternCutter(Cutter, kind="pattern_cutter"):
     @cached_property
     def cuts_in_python(self) -> Callable[[Any], Any] | None:
         return None if compile_run(self.pattern) else re.compile(self.pattern).findall
+
+    def locate(self, tokens: Sequence[str], text: str) -> Array:
+        if not self.cuts_in_python:  # Then a preprocessor has made the tokens.
+            return super().locate(tokens, text)
+        pattern = re.compile(self.pattern)
+        spans = [found.span(pattern.groups) for found in pattern.finditer(text)]
+        return np.array(spans, int).reshape(-1, 2)
+
+    def with_gaps(self, text: str, row: int) -> TokensAndGaps:
+        pieces, done = TokensAndGaps(), 0
+        for start, end in self.locate((), text).tolist():
+            pieces += text[done : max(start, 0)], text[start:end]
+            done = max(end, done)
+        pieces.append(text[done:])
+        return pieces
 
     def kernel(self, folds: Sequence[str]) -> TextCutter:
         run = compile_run(self.pattern)

@@ -6,21 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from .._caching import cached_property
-from .._caller import warn
+from .._caller import warn_of_data, warn_of_setting
 from .._kernels.auto_cutter import AutoCutter
 from .._kernels.segmenter import Segmenter
 from .._kernels.tagger import Tagger
 from .._kernels.text_cutter import TextCutter
-from .._saved import follows_format_1
-from .._typing import FilePath
 from .._unicode import SIMPLIFIED
-from . import jieba_data
+from ..words import jieba_data
+from ..words.lexicon import Entry, load_lexicon
+from ..words.tags import load_tagger
+from ..words.word_files import HAN, UserWord
 from .cut import Cutter
-from .files import read_text
-from .lexicon import Entry, load_lexicon
-from .normalize import RARE_FOLDS, Normalizer
-from .tags import load_tagger
-from .word_files import HAN, UserWord
+from .normalize import CASE_FOLDS, RARE_FOLDS, Normalizer
 
 DICTIONARY_METHODS = ("auto", "jieba")
 KEEP_WHOLE = ("url", "email", "number", "contraction")
@@ -63,18 +60,12 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
         cls,
         method: str,
         user_words: Sequence[UserWord] = (),
-        dictionary: FilePath | None = None,
+        dictionary: str | None = None,
         **settings: Any,
     ) -> Self:
-        content = None if dictionary is None else _read_dictionary(dictionary)
-        cutter = cls(method, dictionary=content, **settings)
+        cutter = cls(method, dictionary=dictionary, **settings)
         cutter = cutter._with_rules()._with_words(user_words)
         cutter = replace(cutter, checksum=jieba_data.checksum(*cutter._files))
-        if content is not None:
-            try:
-                load_lexicon(content, cutter.user_words, cutter.hmm)
-            except ValueError as error:
-                raise ValueError(f"{dictionary}: {error}.") from None
         cutter._warn_of_split_words(user_words)
         cutter._warn_of_unknown_tags()
         return cutter
@@ -86,9 +77,36 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
 
     @property
     def plain(self) -> Self:
+        if self.keep_tags is None and not self.for_search:
+            return self
         return replace(
             self, keep_tags=None, for_search=False, checksum=self._plain_checksum
         )
+
+    def word_lists(self) -> tuple[list[UserWord], str | None]:
+        """Give the user words and the dictionary, as `load` takes them."""
+        tags = dict(self.user_tags)
+        words = [UserWord(word, n, tags.get(word)) for word, n in self.user_words]
+        return words, self.dictionary
+
+    def without_accents(self, normalizer: Normalizer) -> Self:
+        accents = normalizer.without(CASE_FOLDS).folds
+        if self.method != "auto" or not accents:
+            return self
+        # Stripping accents takes Hangul apart, and the fold "compose" joins it again.
+        fold = Normalizer((*accents, "compose"))
+
+        def respelt(entries: Sequence[tuple[str, Any]]) -> tuple[tuple[str, Any], ...]:
+            pairs = ((fold(word).strip(), value) for word, value in entries)
+            return tuple(pair for pair in pairs if pair[0])
+
+        words, tags = respelt(self.user_words), respelt(self.user_tags)
+        return replace(self, user_words=words, user_tags=tags)
+
+    def unmatchable_words(self, normalizer: Normalizer) -> list[str]:
+        if self.method == "auto" or not normalizer.lowercases:
+            return []
+        return [word for word, _ in self.user_words if word != word.lower()]
 
     def place_folds(self, normalizer: Normalizer) -> Normalizer:
         if self.method != "auto":
@@ -100,7 +118,7 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
         rare = tuple(fold for fold in folds if fold in RARE_FOLDS)
         return TextCutter(
             self.method,
-            self._cutting_kernel(),
+            self._cutting_kernel,
             folds,
             Normalizer(rare) if rare else None,
             self.cuts_as_simplified,
@@ -109,6 +127,7 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
             self.keep_tags or (),
         )
 
+    @cached_property
     def _cutting_kernel(self) -> AutoCutter | Segmenter:
         lexicon = load_lexicon(self.dictionary, self.user_words, self.hmm)
         segmenter = Segmenter(
@@ -129,8 +148,6 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
 
     def _with_rules(self) -> Self:
         is_auto = self.method == "auto"
-        if follows_format_1():
-            return replace(self, own_folds=("width",) if is_auto else ())
         # A dictionary that has Traditional words is trusted to cut them.
         is_traditional = not _TRADITIONAL.isdisjoint(self.dictionary or "")
         reads_both = is_auto or "token_script" in self.own_folds
@@ -184,7 +201,7 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
         split = [entry for entry in listed if len(cut(entry.word)) > 1]
         if split:
             word, frequency, _, place = split[0]
-            warn(
+            warn_of_data(
                 f"{place}: with the frequency {frequency}, {word!r} is cut into "
                 f"{cut(word)}. {len(split):,} of {len(listed):,} such user words are "
                 "split, as their numbers are too low beside the dictionary's. To keep "
@@ -194,15 +211,10 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     def _warn_of_unknown_tags(self) -> None:
         unknown = [tag for tag in self.keep_tags or () if tag not in self.tagger.names]
         if unknown:
-            warn(
+            warn_of_setting(
                 f"In keep_tags, {unknown} can never match. The tags are jieba's, such "
                 "as 'n', 'nr', 'ns', 'v' and 'eng', and those of your own words."
             )
-
-
-def _read_dictionary(path: FilePath) -> str:
-    # Each of several files that were joined may have brought its BOM.
-    return read_text(path).replace("\n\ufeff", "\n").replace("\ufeff", "\n")
 
 
 def _finder(pattern: str) -> Any:

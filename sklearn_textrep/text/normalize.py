@@ -9,8 +9,9 @@ from typing import Any, Self, TypeAlias
 from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_unicode
 
 from .._records import Record
+from .._typing import Array
 from .._unicode import RADICALS, SIMPLIFIED
-from .offsets import Span, origins, stretches, through
+from .offsets import before_fold, before_rewrite, stretches
 
 # The name of a built-in fold, or the user's function that strips accents.
 Fold: TypeAlias = str | Callable[[str], str]
@@ -54,6 +55,7 @@ FOLDS: dict[str, Callable[[str], str]] = {
 # Few texts need these. The kernel finds those that do, by the trait UNUSUAL.
 RARE_FOLDS = ("lookalikes", "invisible", "compose")
 CASE_FOLDS = ("case", "token_case")
+SCRIPT_FOLDS = {"keep": (), "simplified": ("token_script",)}
 _ONE_TO_ONE = ("width", "token_script")
 
 
@@ -84,17 +86,18 @@ class Normalizer(Record, kind="normalizer"):
             text = _function(fold)(text)
         return text
 
-    def with_origins(self, text: str) -> tuple[str, list[Span] | None]:
-        """Also give each character's span in `text`, or None if none has moved."""
-        spans = None
-        for fold in self.folds:
-            function = _function(fold)
-            folded = function(text)
-            if folded != text and fold not in _ONE_TO_ONE:
-                moved = origins(function, text, folded)
-                spans = moved if spans is None else [through(spans, *s) for s in moved]
-            text = folded
-        return text, spans
+    def spans_before(self, text: str, find: Callable[[str], Array]) -> Array:
+        """Give the spans in `text` of those that `find` gives for the folded text."""
+        if not self.folds:
+            return find(text)
+        fold, function = self.folds[0], _function(self.folds[0])
+        folded = function(text)
+        spans = Normalizer(self.folds[1:]).spans_before(folded, find)
+        if folded == text or fold in _ONE_TO_ONE:
+            return spans
+        if isinstance(fold, str):
+            return before_fold(spans, text, folded, function)
+        return before_rewrite(spans, text, folded)
 
     @property
     def lowercases(self) -> bool:

@@ -1,13 +1,12 @@
 """The text parameters that estimators share, resolved into an Analyzer."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
-from .._caller import warn
+from .._caller import warn_of_setting
 from .._records import parameters_for
-from .._saved import follows_format_1
 from .._validation import (
     BOOLEAN,
     CALLABLE,
@@ -20,13 +19,19 @@ from .._validation import (
     integer,
     one_of,
 )
+from ..words.stop_words import (
+    BUILT_IN,
+    STOP_WORDS,
+    StopWords,
+    in_any_case,
+    read_stop_words,
+)
 from .analyzer import Analyzer
 from .cut import METHODS, CallableCutter, Cutter, PatternCutter, RuleCutter
-from .dictionary_cutter import DictionaryCutter
 from .grams import SINGLE_WORDS, Grams
-from .normalize import CASE_FOLDS, Normalizer
+from .normalize import SCRIPT_FOLDS, Normalizer
+from .profiles import PLAIN, Profile
 from .read import Reader
-from .stop_words import BUILT_IN, STOP_WORDS, StopWords, read_stop_words
 from .stream import Stream
 from .tokenizer import Tokenizer
 
@@ -79,6 +84,7 @@ TEXT_RULES: Mapping[str, Rule] = {
     "n_jobs": N_JOBS,
     "verbose": VERBOSE,
 }
+_READ = {*TEXT_RULES, "_kept_analyzer"}
 
 
 @dataclass(frozen=True)
@@ -96,86 +102,102 @@ class TextOptions:
     input: str = "content"
     encoding: str = "utf-8"
     decode_error: str = "strict"
+    # What an estimator settles itself: its job, and any stages that it makes.
+    profile: Profile = PLAIN
+    own_cutter: Cutter | None = None
+    own_grams: tuple[Grams, ...] = ()
+    kept_tokens: tuple[str, ...] = ()
+    # That of an earlier fit, which stands for all the above.
+    _kept_analyzer: Analyzer | None = None
 
     @classmethod
-    def of(cls, estimator: object) -> Self:
-        return cls(**parameters_for(cls, estimator))
+    def of(cls, estimator: object, **settled: Any) -> Self:
+        given = parameters_for(cls, estimator)
+        return cls(**{n: given[n] for n in given if n in _READ} | settled)
 
-    def check(self, rules: Mapping[str, Rule]) -> None:
-        for name, value in vars(self).items():
-            rules[name].check(name, value)
-
-    def resolve(self, cutter: Cutter | None = None) -> Analyzer:
-        """Read the word lists and build the stages, around any `cutter` given."""
-        reader = Reader.of(self)
+    def resolve(self) -> Analyzer:
+        """Read the word lists and build the stages, as every estimator does."""
+        if self._kept_analyzer is not None:
+            return self._kept_analyzer
+        reader, profile = Reader.of(self), self.profile
         if callable(self.analyzer):
             return Analyzer(reader, cutter=CallableCutter(self.analyzer, True))
         normalizer = Normalizer.of(
             self.lowercase, self.strip_accents, self.preprocessor
         )
-        stop_words = None
+        cutter = self.own_cutter or RuleCutter(self.analyzer)
+        stop_words, kept_tokens = None, self.kept_tokens[:0]
         if self.analyzer == "word":
-            cutter = cutter or self.resolve_tokenizer()
-            cutter = _with_unaccented_words(cutter, normalizer)
-            stop_words = self.resolve_stop_words()
-        cutter = cutter or RuleCutter(self.analyzer)
-        family = _FAMILY_OF.get(self.analyzer, "words")
-        grams = Grams(family, int(self.ngram_range[0]), int(self.ngram_range[1]))
+            cutter = self._cutter().without_accents(normalizer)
+            stop_words, kept_tokens = self._stop_words(normalizer), self.kept_tokens
+        normalizer = cutter.place_folds(normalizer)
         return Analyzer(
             reader,
-            cutter.place_folds(normalizer),
+            normalizer,
             cutter,
             stop_words,
-            self._is_auto,
-            grams=(grams,),
+            self.is_auto or profile.has_strict_stop_words,
+            profile.drops_spaces,
+            self.own_grams or (*profile.pieces, self._grams(self.analyzer)),
+            tuple(token for token in kept_tokens if normalizer(token) != token),
         )
 
-    def resolve_for_fit(self, cutter: Cutter | None = None) -> Analyzer:
-        analyzer = self.resolve(cutter)
-        self.warn_of_problems(analyzer)
+    def resolve_for_fit(self) -> Analyzer:
+        """Also warn of the settings that will not do what they seem to."""
+        analyzer = self.resolve()
+        if self._kept_analyzer is None:
+            for problem in filter(None, self._problems(analyzer)):
+                warn_of_setting(problem)
         return analyzer
 
-    def warn_of_problems(self, analyzer: Analyzer) -> None:
-        """Warn of the settings that will not do what they seem to."""
-        for problem in (
-            self._unused_parameters(),
-            _unmatchable_user_words(analyzer),
-            None if self._has_built_in_stop_words else _split_stop_words(analyzer),
-        ):
-            if problem:
-                warn(problem)
-
-    def resolve_tokenizer(self) -> Cutter:
-        tokenizer = self.tokenizer
-        if isinstance(tokenizer, str):
-            return Tokenizer(tokenizer)._cutter()
-        is_plain = type(tokenizer).__call__ is Tokenizer.__call__
-        if isinstance(tokenizer, Tokenizer) and is_plain:
-            return tokenizer._cutter()
-        if tokenizer is not None:
-            return CallableCutter(tokenizer)
-        if self.token_pattern is None:
-            return DictionaryCutter.load("auto")
-        if self.token_pattern == SKLEARN_PATTERN:
-            return RuleCutter("sklearn")
-        return PatternCutter(_checked_pattern(self.token_pattern))
-
-    def resolve_stop_words(self) -> tuple[str, ...] | None:
-        return read_stop_words(self.stop_words, takes_names=self._is_auto)
-
     @property
-    def _is_auto(self) -> bool:
+    def is_auto(self) -> bool:
         """Whether text is cut by "auto", which owes scikit-learn nothing."""
         method = self.tokenizer
         if method is None and self.token_pattern is None:
             method = "auto"
         elif isinstance(method, Tokenizer):
             method = method.method
-        return self.analyzer == "word" and method == "auto" and not follows_format_1()
+        return self.analyzer == "word" and method == "auto"
 
-    @property
-    def _has_built_in_stop_words(self) -> bool:
-        return isinstance(self.stop_words, str) and self.stop_words in BUILT_IN
+    def _cutter(self) -> Cutter:
+        tokenizer = self.tokenizer
+        if tokenizer is None and self.token_pattern in (None, SKLEARN_PATTERN):
+            tokenizer = "sklearn" if self.token_pattern else "auto"
+        if isinstance(tokenizer, str):
+            tokenizer = Tokenizer(tokenizer)
+        is_plain = type(tokenizer).__call__ is Tokenizer.__call__
+        if isinstance(tokenizer, Tokenizer) and is_plain:
+            return tokenizer._cutter(self.profile)
+        folds = SCRIPT_FOLDS[self.profile.script]
+        if tokenizer is not None:
+            return CallableCutter(tokenizer, own_folds=folds)
+        return PatternCutter(_checked_pattern(str(self.token_pattern)), own_folds=folds)
+
+    def _stop_words(self, normalizer: Normalizer) -> tuple[str, ...] | None:
+        is_auto = isinstance(self.stop_words, str) and self.stop_words == "auto"
+        words: Iterable[str] | None = self.profile.stop_words
+        if not (words and is_auto):
+            words = read_stop_words(self.stop_words, takes_names=self.is_auto)
+        if words and self.profile.has_strict_stop_words and not normalizer.lowercases:
+            words = in_any_case(words)
+        return None if words is None else tuple(sorted(words))
+
+    def _grams(self, analyzer: str) -> Grams:
+        shortest, longest = map(int, self.ngram_range)
+        of_words = self.profile.word_family if longest > 1 else "words"
+        return Grams(_FAMILY_OF.get(analyzer, of_words), shortest, longest)
+
+    def _problems(self, analyzer: Analyzer) -> Iterator[str | None]:
+        yield self._unused_parameters()
+        if lost := analyzer.cutter.unmatchable_words(analyzer.normalizer):
+            yield (
+                "With method='jieba' the text is lowercased before it is cut, so user "
+                f"words such as {lost[:5]} can never match. Write them in lower case, "
+                "set lowercase=False, or use method='auto'."
+            )
+        if not (isinstance(self.stop_words, str) and self.stop_words in BUILT_IN):
+            yield _split_stop_words(analyzer)
 
     def _unused_parameters(self) -> str | None:
         unused = []
@@ -211,51 +233,11 @@ def _checked_pattern(pattern: str) -> str:
     return pattern
 
 
-def _with_unaccented_words(cutter: Cutter, normalizer: Normalizer) -> Cutter:
-    """Spell user words as the text will be spelt once its accents are stripped."""
-    if not (isinstance(cutter, DictionaryCutter) and cutter.method == "auto"):
-        return cutter
-    without_accents = normalizer.without(CASE_FOLDS)
-    if not without_accents.folds:
-        return cutter
-    # Stripping accents takes Hangul apart, and the fold "compose" joins it again.
-    fold = Normalizer((*without_accents.folds, *{"compose"} & set(cutter.own_folds)))
-
-    def respelt(entries: tuple[tuple[str, Any], ...]) -> tuple[tuple[str, Any], ...]:
-        pairs = ((fold(word).strip(), value) for word, value in entries)
-        return tuple(pair for pair in pairs if pair[0])
-
-    return replace(
-        cutter,
-        user_words=respelt(cutter.user_words),
-        user_tags=respelt(cutter.user_tags),
-    )
-
-
-def _unmatchable_user_words(analyzer: Analyzer) -> str | None:
-    cutter = analyzer.cutter
-    if not (analyzer.normalizer.lowercases and isinstance(cutter, DictionaryCutter)):
-        return None
-    lost = [word for word, _ in cutter.user_words if word != word.lower()]
-    if cutter.method != "jieba" or not lost:
-        return None
-    return (
-        "With method='jieba' the text is lowercased before it is cut, so user words "
-        f"such as {lost[:5]} can never match. Write them in lower case, set "
-        "lowercase=False, or use method='auto'."
-    )
-
-
 def _split_stop_words(analyzer: Analyzer) -> str | None:
-    # Users' callables are left alone: they may not expect a stop word as a document.
-    has_callable = analyzer.takes_any_type or isinstance(
-        analyzer.cutter, CallableCutter
-    )
-    if not analyzer.stop_words or has_callable or analyzer.folds_stop_words:
+    stop_words = analyzer.stop_words
+    if not stop_words or analyzer.calls_users_code or analyzer.folds_stop_words:
         return None
-    words = Stream.of(
-        replace(analyzer.for_text, grams=SINGLE_WORDS), analyzer.stop_words
-    )
+    words = Stream.of(analyzer.for_text.with_grams(*SINGLE_WORDS), stop_words)
     left = sorted({token for tokens in words.term_lists() for token in tokens})
     if not left:
         return None

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._caller import warn
+from .._caller import warn_of_data
 from .._kernels.scanner import MAX_DOCUMENT_LENGTH
 from .._records import Record, parameters_for
 from .._typing import Documents
@@ -194,16 +194,16 @@ def warn_of_wrapped_sentences(documents: Sequence[Any]) -> None:
     texts = (row[0] for row in rows if isinstance(row, _TOKEN_LISTS) and len(row) == 1)
     sentences = [t for t in texts if isinstance(t, str) and re.search(_SENTENCE, t)]
     if sentences and 2 * len(sentences) >= len(rows):
-        warn(
+        warn_of_data(
             "Each document is a list of one item, so it is read as one token, but "
             f"{reprlib.repr(sentences[0])} looks like a sentence. Pass the strings "
-            "themselves, as in df['text'] or [row[0] for row in X].",
+            "themselves, as in df['text'] or [row[0] for row in X]."
         )
 
 
 def check_paired(n_documents: int, n_pairs: int) -> None:
     if n_documents != n_pairs:
-        raise ValueError(
+        raise InvalidInputError(
             f"X has {n_documents:,} documents and pairs has {n_pairs:,}. Each document "
             "needs one pair."
         )

@@ -89,5 +89,10 @@ def _batches(analyzer: Analyzer, documents: Iterator[Any]) -> Iterator[Batch]:
 
 
 def _check_head(analyzer: Analyzer, head: list[Any], batch: list[Content]) -> None:
-    if len(head) == len(batch) and analyzer.cuts_words and not analyzer.takes_any_type:
-        warn_of_wrapped_sentences(head)
+    if len(head) == len(batch):
+        check_not_wrapped(analyzer, head)
+
+
+def check_not_wrapped(analyzer: Analyzer, documents: list[Any]) -> None:
+    if analyzer.cuts_words and not analyzer.takes_any_type:
+        warn_of_wrapped_sentences(documents)

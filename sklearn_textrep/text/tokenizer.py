@@ -7,22 +7,32 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from .._base import Estimator, output_container
-from .._caller import warn
+from .._caller import warn_of_setting
 from .._kernels.term_table import TermTable
 from .._kernels.token_lists import token_lists
-from .._saved import rules_of_format
 from .._typing import Array, Documents, FilePath
-from .._validation import BOOLEAN, COLLECTION, NONE, PATH, STRING, Rule, one_of
+from .._validation import (
+    BOOLEAN,
+    COLLECTION,
+    NONE,
+    PATH,
+    STRING,
+    InvalidInputError,
+    Rule,
+    one_of,
+)
+from ..words.lexicon import read_dictionary_file
+from ..words.user_words import UserWords, read_user_words
+from ..words.word_files import UserWord
 from .analyzer import Analyzer
 from .cut import METHODS, Cutter, RuleCutter
 from .dictionary_cutter import DICTIONARY_METHODS, KEEP_WHOLE, DictionaryCutter
-from .offsets import through
+from .normalize import SCRIPT_FOLDS
 from .positions import concatenate
+from .profiles import PLAIN, Profile
 from .read import Reader
 from .stream import Stream
 from .terms import Terms
-from .user_words import UserWords, read_user_words
-from .word_files import UserWord
 
 
 class Tokenizer(TransformerMixin, Estimator[Analyzer]):
@@ -31,6 +41,9 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     Call it on one string, use it as a transformer from documents to token lists, or
     pass it as ``tokenizer`` to another estimator. It needs no fitting. Its word lists
     are read on first use, and again by `fit`.
+
+    Where `keep_symbols`, `script` or `keep_whole` is ``"auto"``, the estimator that it
+    is passed to chooses what suits its job. Alone, it gives plain words.
 
     Parameters
     ----------
@@ -45,11 +58,11 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         A main dictionary in jieba's format, to use in place of jieba's own.
     hmm : bool, default=True
         Whether to guess Chinese words that are not in the dictionary.
-    keep_symbols : bool, default=False
+    keep_symbols : bool or "auto", default="auto"
         Whether ``"auto"`` keeps punctuation and emoji as tokens.
-    script : {"keep", "simplified"}, default="keep"
+    script : {"auto", "keep", "simplified"}, default="auto"
         Whether tokens keep their characters, or are written in Simplified ones.
-    keep_whole : collection of {"url", "email", "number", "contraction"}, default=()
+    keep_whole : collection of {"url", "email", "number", "contraction"}, default="auto"
         What else ``"auto"`` makes one token: addresses, 1,299.00 and don't.
     keep_tags : collection of str, default=None
         Keeps only the words with these part-of-speech tags, such as ``["n", "ns"]``.
@@ -58,6 +71,10 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         exactly ``jieba.lcut_for_search``.
     user_frequencies : bool, default=True
         Whether the frequencies in `user_words` count. If not, each word stays whole.
+
+    See Also
+    --------
+    TextVectorizer : The first choice for classifying.
 
     Examples
     --------
@@ -73,9 +90,10 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         "user_words": NONE | COLLECTION | PATH,
         "dictionary": NONE | PATH,
         "hmm": BOOLEAN,
-        "keep_symbols": BOOLEAN,
-        "script": one_of("keep", "simplified"),
-        "keep_whole": Rule(
+        "keep_symbols": BOOLEAN | one_of("auto"),
+        "script": one_of("auto", *SCRIPT_FOLDS),
+        "keep_whole": one_of("auto")
+        | Rule(
             f"a list of any of {', '.join(map(repr, KEEP_WHOLE))}",
             lambda value: (
                 COLLECTION.accepts(value) and all(k in KEEP_WHOLE for k in value)
@@ -101,9 +119,9 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         user_words: UserWords | None = None,
         dictionary: FilePath | None = None,
         hmm: bool = True,
-        keep_symbols: bool = False,
-        script: str = "keep",
-        keep_whole: Collection[str] = (),
+        keep_symbols: bool | str = "auto",
+        script: str = "auto",
+        keep_whole: Collection[str] = "auto",
         keep_tags: Collection[str] | None = None,
         for_search: bool = False,
         user_frequencies: bool = True,
@@ -135,12 +153,9 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         >>> Tokenizer().spans("住了３天")
         [('住', 0, 1), ('了', 1, 2), ('3', 2, 3), ('天', 3, 4)]
         """
-        analyzer, text = self._fitted, _one_text(text)
-        spans = analyzer.text_cutter.spans(text)
-        _, origins = analyzer.normalizer.with_origins(text)
-        if origins is None:
-            return spans
-        return [(token, *through(origins, start, end)) for token, start, end in spans]
+        analysis = self._fitted.analyze(_one_text(text))
+        starts, ends = analysis.token_spans.T.tolist()
+        return list(zip(analysis.token_strings(), starts, ends, strict=True))
 
     def tag(self, text: str) -> list[tuple[str, str]]:
         """Give each token with its part of speech, in jieba's set of tags.
@@ -152,17 +167,16 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         [('我', 'r'), ('爱', 'v'), ('北京', 'ns')]
         """
         analyzer = self._fitted
-        if not isinstance(analyzer.cutter, DictionaryCutter):
-            raise ValueError(
+        if (tagger := analyzer.cutter.tagger) is None:
+            raise InvalidInputError(
                 f"method={self.method!r} has no dictionary to tag by. Use 'auto' or "
                 "'jieba'."
             )
-        return analyzer.text_cutter.tagged(_one_text(text), analyzer.cutter.tagger)
+        return analyzer.text_cutter.tagged(_one_text(text), tagger)
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Check the parameters and read the word lists. `X` is not read."""
         self._model = self._model_without_corpus()
-        vars(self).pop("_format", None)
         return self
 
     def transform(self, X: Documents) -> list[list[str]]:
@@ -190,44 +204,50 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         return np.array(["tokens"], dtype=object)
 
     def _model_without_corpus(self) -> Analyzer:
-        return Analyzer.of_cutter(self._load_cutter())
+        return self._kept_analyzer or Analyzer.of_cutter(self._load(PLAIN, None))
 
-    def _cutter(self) -> Cutter:
-        """Give what this cuts with, leaving it unchanged: it may be a parameter."""
-        try:
-            with rules_of_format(self._format):
-                return self._load_cutter()
-        except FileNotFoundError:
-            if self._model is None:
-                raise
-            return self._model.cutter
+    def _analyzer_in_use(self) -> Analyzer | None:
+        return self._model or self._kept_analyzer
 
-    def _load_cutter(self) -> Cutter:
+    def _cutter(self, profile: Profile = PLAIN) -> Cutter:
+        """Give what this cuts with for a job. It may be a parameter, so it stays."""
+        return self._load(profile, self._model)
+
+    def _load(self, profile: Profile, earlier: Analyzer | None) -> Cutter:
+        """Read the parameters. If a file is gone, any `earlier` model has its words."""
         self._check_parameters()
         for name in self._unused_parameters():
-            warn(f"{name} has no effect with method={self.method!r}.")
-        folds = ("token_script",) if self.script == "simplified" else ()
+            warn_of_setting(f"{name} has no effect with method={self.method!r}.")
+
+        def setting(name: str) -> Any:
+            return getattr(profile if _is_auto(getattr(self, name)) else self, name)
+
+        folds, path = SCRIPT_FOLDS[setting("script")], self.dictionary
         if self.method not in DICTIONARY_METHODS:
             return RuleCutter(self.method, own_folds=folds)
+        try:
+            words = self._read_user_words()
+            dictionary = None if path is None else read_dictionary_file(path)
+        except FileNotFoundError:
+            if earlier is None:
+                raise
+            words, dictionary = cast(DictionaryCutter, earlier.cutter).word_lists()
         tags = self.keep_tags
         return DictionaryCutter.load(
             self.method,
-            self._read_user_words(),
-            self.dictionary,
+            words,
+            dictionary,
             own_folds=folds,
             hmm=bool(self.hmm),
-            keep_symbols=bool(self.keep_symbols),
-            keep_whole=tuple(
-                kind for kind in KEEP_WHOLE if kind in set(self.keep_whole)
-            ),
+            keep_symbols=bool(setting("keep_symbols")),
+            keep_whole=tuple(sorted(set(map(str, setting("keep_whole"))))),
             keep_tags=None if tags is None else tuple(sorted(map(str, tags))),
             for_search=bool(self.for_search),
         )
 
     def _unused_parameters(self) -> list[str]:
-        unused = (
-            ["keep_whole"] if self.method != "auto" and len(self.keep_whole) else []
-        )
+        keeps_whole = not _is_auto(self.keep_whole) and len(self.keep_whole)
+        unused = ["keep_whole"] if self.method != "auto" and keeps_whole else []
         if self.method not in DICTIONARY_METHODS:
             lists = ("user_words", "dictionary", "keep_tags")
             unused += [name for name in lists if getattr(self, name) is not None]
@@ -245,12 +265,15 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     def __setattr__(self, name: str, value: Any) -> None:
         # There is no fit to wait for, so a new parameter counts at once.
         if name in self._rules:
-            vars(self).pop("_model", None)
-            vars(self).pop("_format", None)
+            self._forget_model()
         super().__setattr__(name, value)
 
     def _needs_fit(self) -> bool:
         return False
+
+
+def _is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"
 
 
 def _one_text(text: object) -> str:

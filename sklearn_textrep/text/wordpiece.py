@@ -12,12 +12,13 @@ from typing import Any, Self
 import numpy as np
 
 from .._extras import import_extra
+from .._files import read_text
 from .._kernels.grams import WordCache
 from .._kernels.stop_list import StopList
 from .._kernels.term_table import TermTable
 from .._typing import FilePath, Ids, Offsets
+from .._validation import InvalidInputError
 from .cut import Content, Cutter, Scans
-from .files import read_text
 from .grams import Grams
 from .normalize import Normalizer
 from .positions import offsets_of
@@ -36,9 +37,9 @@ def read_vocab_file(path: FilePath) -> dict[str, int]:
     # Only ASCII blanks are stray: U+2028 is a token of the Chinese vocabulary.
     tokens = [line.strip(" \t") for line in read_text(path).rstrip(" \t\n").split("\n")]
     if tokens == [""]:
-        raise ValueError(f"{path} is empty. It must have a token on each line.")
+        raise InvalidInputError(f"{path} is empty. It must have a token on each line.")
     if "" in tokens:
-        raise ValueError(
+        raise InvalidInputError(
             f"{path}, line {tokens.index('') + 1}: the line is blank. Ids are line "
             "numbers, so it is unclear whether it takes one. Remove it, or write a "
             "token such as [unused0] on it."

@@ -1,0 +1,82 @@
+"""The saved form of estimators. No module outside this package knows of formats."""
+
+import inspect
+from functools import cache
+from typing import Any
+
+from .._records import Saveable, from_plain, to_plain
+from .migrations import FORMAT_VERSION, migrate_attributes, migrate_model
+from .plain import Plain
+
+__all__ = [
+    "FORMAT_VERSION",
+    "estimator_state",
+    "load_model",
+    "model_state",
+    "restore_estimator",
+]
+
+_PACKAGE = __name__.partition(".")[0]
+
+
+def model_state(model: Saveable | None) -> Plain:
+    return {"format_version": FORMAT_VERSION, "model": to_plain(model)}
+
+
+def load_model(state: Plain, owner: object) -> Any:
+    """Read what `model_state` gave, in this release or an earlier one."""
+    _check_version(state, owner)
+    try:
+        return from_plain(migrate_model(state, owner))
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        name = type(owner).__name__
+        raise ValueError(f"This saved {name} is damaged: {error}.") from error
+
+
+def estimator_state(estimator: object) -> Plain:
+    attributes = dict(sorted(vars(estimator).items()))
+    model = attributes.pop("_model", None)
+    builder = attributes.pop("_model_builder", None)
+    if builder is not None and model is None:
+        attributes["_model_builder"] = to_plain(builder)
+    # A set's order differs between processes, and the saved bytes must not.
+    sets = {
+        name: (type(value) is frozenset, sorted(attributes.pop(name), key=repr))
+        for name, value in list(attributes.items())
+        if type(value) in (set, frozenset)
+    }
+    return model_state(model) | {"attributes": attributes, "sets": sets}
+
+
+def restore_estimator(estimator: object, state: Plain) -> None:
+    _check_version(state, estimator)
+    cls: type = type(estimator)
+    ours = next(c for c in cls.__mro__ if c.__module__.startswith(f"{_PACKAGE}."))
+    attributes = vars(estimator)
+    attributes.update(migrate_attributes(state, ours.__name__))
+    for name, (is_frozen, items) in state["sets"].items():
+        attributes[name] = frozenset(items) if is_frozen else set(items)
+    # A parameter that is newer than the saved estimator gets its default.
+    for name, default in _defaults(ours).items():
+        if name not in attributes and not hasattr(cls, name):
+            attributes[name] = default
+    if "_model_builder" in attributes:
+        attributes["_model_builder"] = from_plain(attributes["_model_builder"])
+    if (model := load_model(state, estimator)) is not None:
+        attributes["_model"] = model
+
+
+def _check_version(state: Plain, owner: object) -> None:
+    version = state.get("format_version", 1)
+    if version > FORMAT_VERSION:
+        raise ValueError(
+            f"This {type(owner).__name__} was saved in format version {version}, and "
+            f"this release of sklearn_textrep reads up to version {FORMAT_VERSION}. "
+            "Upgrade sklearn_textrep to load it."
+        )
+
+
+@cache
+def _defaults(cls: type) -> Plain:
+    parameters = inspect.signature(cls).parameters.values()
+    return {p.name: p.default for p in parameters if p.default is not p.empty}

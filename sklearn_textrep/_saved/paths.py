@@ -1,0 +1,35 @@
+"""The classes that old pickles name by paths which are gone."""
+
+import sys
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from ..discrete.bm25 import BM25
+from ..inspection.keywords import KeywordExtractor
+from ..text.analyzer import Analyzer
+
+
+class _SearchBM25(BM25):
+    """The default index's own class, which loads as the BM25 that does its work."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__class__ = BM25  # type: ignore[assignment]
+        self.__setstate__(state)
+        self.analyzer = "auto" if self.analyzer == "word" else self.analyzer
+
+
+_CLASS_AT = {
+    # The migration reads the fields of these two.
+    "text.cutter.Cutter": SimpleNamespace,
+    "text.documents.Reader": SimpleNamespace,
+    "text.wordpiece.WordPieceAnalyzer": Analyzer,
+    "discrete.sequence.SpecialTokenAnalyzer": Analyzer,
+    "retrieval.bm25_part.SearchBM25": _SearchBM25,
+    "retrieval.keywords.KeywordExtractor": KeywordExtractor,
+}
+
+
+def add_old_paths() -> None:
+    for path, cls in _CLASS_AT.items():
+        module, _, name = f"sklearn_textrep.{path}".rpartition(".")
+        setattr(sys.modules.setdefault(module, ModuleType(module)), name, cls)

@@ -1,0 +1,1 @@
+"""Counts by document and by corpus, and the choice of a vocabulary."""

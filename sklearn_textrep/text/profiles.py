@@ -1,0 +1,38 @@
+"""The defaults that suit each job. What the user has set wins over them."""
+
+from dataclasses import dataclass
+
+from ..words.stop_words import KEYWORD_STOP_WORDS
+from .grams import Grams
+
+
+@dataclass(frozen=True)
+class Profile:
+    # What "auto" means for these parameters of a Tokenizer.
+    keep_symbols: bool = False
+    script: str = "keep"
+    keep_whole: tuple[str, ...] = ()
+    # What "auto" means for `stop_words`.
+    stop_words: frozenset[str] = frozenset()
+    # Whether stop words are folded under every tokenizer, and go in capitals too.
+    has_strict_stop_words: bool = False
+    # Whether a token that is one space, as jieba gives them, is dropped.
+    drops_spaces: bool = False
+    # The family of the n-grams of words, and any families that come with it.
+    word_family: str = "words"
+    pieces: tuple[Grams, ...] = ()
+
+
+PLAIN = Profile()
+CLASSIFYING = Profile(keep_symbols=True, script="simplified", drops_spaces=True)
+# A word and the same characters are one term, so a real word counts twice.
+SEARCH = Profile(script="simplified", pieces=(Grams("unspaced", 1, 2),))
+KEYWORDS = Profile(
+    keep_whole=("contraction_not_possessive", "number"),
+    stop_words=KEYWORD_STOP_WORDS,
+    has_strict_stop_words=True,
+    drops_spaces=True,
+    word_family="phrases",
+)
+# ELMo was trained on text with its punctuation.
+ELMO = Profile(keep_symbols=True)

@@ -1,0 +1,1 @@
+"""Word lists, the dictionary and parts of speech."""

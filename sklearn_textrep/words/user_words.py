@@ -1,0 +1,57 @@
+"""Reading `user_words`, in any of its forms."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any, TypeAlias
+
+from .._files import words_and_files
+from .._kernels.dictionary import MAX_FREQUENCY
+from .._typing import FilePath
+from .._validation import NONE, STRING, InvalidInputError, check_strings, integer
+from .word_files import UserWord, read_word_file
+
+Frequency: TypeAlias = int | None
+UserWords: TypeAlias = (
+    Iterable[FilePath] | Mapping[str, Frequency | tuple[Frequency, str]] | FilePath
+)
+
+_FREQUENCY = NONE | integer(0, MAX_FREQUENCY)
+
+
+def read_user_words(user_words: UserWords | None, phrases: bool) -> list[UserWord]:
+    """Give the entries in the order to add them. `phrases` may hold spaces."""
+    if user_words is None:
+        return []
+    if isinstance(user_words, Mapping):
+        check_strings("user_words", user_words)
+        return [_entry(word, value) for word, value in user_words.items()]
+    words: list[str]
+    files: list[FilePath]
+    if isinstance(user_words, str | PathLike):
+        words, files = [], [user_words]
+    else:
+        words, files = words_and_files("user_words", user_words)
+    entries = [entry for path in files for entry in _read_file(path, phrases)]
+    return entries + [_entry(word, None) for word in words]
+
+
+def _entry(word: str, value: Any) -> UserWord:
+    if not word.strip():
+        raise InvalidInputError(f"user_words holds a blank word, {word!r}.")
+    frequency, tag = (
+        value if isinstance(value, tuple) and len(value) == 2 else (value, None)
+    )
+    _FREQUENCY.check(f"user_words[{word!r}]", frequency)
+    (NONE | STRING).check(f"user_words[{word!r}][1]", tag)
+    return UserWord(str(word).strip(), frequency and int(frequency), tag)
+
+
+def _read_file(path: FilePath, phrases: bool) -> list[UserWord]:
+    try:
+        return read_word_file(path, phrases)
+    except FileNotFoundError as error:
+        raise FileNotFoundError(
+            f"In user_words, {path!r} is read as a path, and there is no such file. "
+            "To give words themselves, put them in a list, or in a dict if they look "
+            "like names of files."
+        ) from error

@@ -1,0 +1,453 @@
+"""The default index finds every match, and any index can change."""
+
+import os
+import pickle
+import random
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import jieba
+import numpy as np
+import pandas as pd
+import pytest
+from estimators import VECTORS
+from scipy.sparse.csgraph import connected_components
+from sklearn.base import clone
+from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+from support import REVIEWS, corpus, interrupt_at_call
+from test_search import zipf_documents
+
+from sklearn_textrep import (
+    BM25,
+    BagOfWords,
+    PretrainedVectors,
+    SearchIndex,
+    SmoothedTfidf,
+    Tokenizer,
+    Word2Vec,
+)
+
+DOCUMENTS = ["中国农业银行发布年报", "他毕业于清华大学", "服务太差了", "铁路恢复通车"]
+WORDS = "银行 中国农业银行 行 鐵路 铁路 性价比 价比 性价 茶 绿茶".split()
+WORDS += "good bad 面条 T恤衫 ，".split()
+
+
+def ids_of(hits):
+    return [id_ for id_, _ in hits]
+
+
+def texts(seed, n_documents, longest):
+    return [" ".join(words) for words in zipf_documents(seed, n_documents, longest)]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("银行", 0),
+        ("大学", 1),
+        ("清华", 1),
+        ("太差", 2),
+        ("鐵路", 3),
+        ("农", 0),
+        ("t恤", 5),
+    ],
+)
+def test_a_word_within_a_word_or_in_the_other_script(query, found):
+    index = SearchIndex().fit([*DOCUMENTS, "行，银，抚恤", "白色T恤衫"])
+    assert ids_of(index.search(query)) == [found]
+
+
+def test_those_that_hold_the_word_come_first():
+    documents = ["性价，价比 " * 3, "性价", "很长的话" * 50 + "性價比", "无关"]
+    hits = SearchIndex().fit(documents).search("性价比")
+    assert ids_of(hits) == [2, 0, 1]
+    assert hits[0][1] > hits[1][1]
+    assert SearchIndex().fit(documents).search("性价比", k=1) == hits[:1]
+
+
+def test_every_real_review_that_holds_a_word_is_found_first():
+    reviews = corpus("zh_shopping")[:5000]
+    index = SearchIndex().fit(reviews)
+    spellings = {
+        "服务": "服務",
+        "大学": "大學",
+        "茶": "茶",
+        "性价比": "性價比",
+        "洗发水": "洗髮水",
+    }
+    for word, traditional in spellings.items():
+        holders = {
+            i for i, text in enumerate(reviews) if word in text or traditional in text
+        }
+        hits = index.search(word, len(holders))
+        assert set(ids_of(hits)) == holders
+        assert index.search(traditional, len(holders)) == hits
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        None,
+        BM25(ngram_range=(1, 2), n_jobs=2),
+        BM25(max_features=6),
+        BM25(max_df=3, vocabulary=["good", "银行", "茶"]),
+        SmoothedTfidf(),
+        HashingVectorizer(n_features=32),
+        PretrainedVectors(VECTORS),
+        [None, SmoothedTfidf(), PretrainedVectors(VECTORS)],
+    ],
+)
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.usefixtures("tiny_batches")
+def test_any_changes_equal_a_new_fit(vectorizer, seed):
+    rng = random.Random(seed)
+
+    def text():
+        return rng.choice(["", " "]).join(rng.choices(WORDS, k=rng.randint(0, 6)))
+
+    held = {"kept": "good 面条"}
+    index = SearchIndex(vectorizer).fit(held.values(), ids=held)
+    for _ in range(60):
+        ids = rng.sample(range(12), rng.randint(0, 4))
+        gone = [id_ for id_ in ids if held.pop(id_, None) is not None]
+        if rng.random() < 0.4:
+            index.remove(gone)
+        else:
+            held |= {id_: text() for id_ in ids}
+            index.add([held[id_] for id_ in ids], ids)
+        if rng.random() < 0.05:
+            index = pickle.loads(pickle.dumps(index))
+        if rng.random() < 0.4:
+            fresh = SearchIndex(vectorizer).fit(held.values(), ids=held)
+            queries = [text(), *rng.sample(WORDS, 4)]
+            for arguments in [(3,), (99, ["kept", 1, 2, 3])]:
+                expected = fresh.search_many(queries, *arguments)
+                assert index.search_many(queries, *arguments) == expected
+            assert index.neighbors(2) == fresh.neighbors(2)
+            assert index.duplicates(0.71) == fresh.duplicates(0.71)
+            assert (index.ids_, index.n_documents_) == (list(held), len(held))
+
+
+@pytest.mark.parametrize("vectorizer", [None, SmoothedTfidf(), HashingVectorizer()])
+def test_an_index_may_be_emptied_and_saves_nothing_removed(vectorizer):
+    index = SearchIndex(vectorizer).fit(["secret", "soup"]).remove([0])
+    assert b"secret" not in pickle.dumps(index)
+    index.remove([1])
+    assert (index.search("soup"), index.neighbors(), index.duplicates(1)) == (
+        [],
+        [],
+        [],
+    )
+    assert ids_of(pickle.loads(pickle.dumps(index)).add(["soup"]).search("soup")) == [2]
+
+
+@pytest.mark.parametrize("vectorizer", [BM25(), SmoothedTfidf(idf_formula="textbook")])
+def test_among_keeps_the_scores(vectorizer):
+    index, among = SearchIndex(vectorizer).fit(texts(0, 500, 30)), range(0, 500, 7)
+    for query in texts(1, 30, 8):
+        expected = [hit for hit in index.search(query, 500) if hit[0] in among]
+        assert index.search(query, 5, among=np.array(among)) == expected[:5]
+    assert index.search("w0", among=[]) == []
+    with pytest.warns(UserWarning, match="among, such as '7'"):
+        index.search("w0", among=["7"])
+
+
+def test_a_series_gives_positions_unless_its_index_is_passed():
+    column = pd.Series(["soup", "tea"], index=[7, 3])
+    assert ids_of(SearchIndex().fit(column).search("tea")) == [1]
+    assert ids_of(SearchIndex().fit(column, ids=column.index).search("tea")) == [3]
+    with pytest.warns(UserWarning, match="as ids="):
+        SearchIndex().fit(column, column.index)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda index: index.add(["tea"]), "needs ids too"),
+        (lambda index: index.add(["tea"], "a"), "in a list"),
+        (lambda index: index.add(["tea"], [None]), "holds None"),
+        (lambda index: index.add(["tea"], ["a", "c"]), "1 documents and 2 ids"),
+        (lambda index: index.add(["tea", "tea"], ["c", "c"]), "'c' more than once"),
+        (lambda index: index.add(["tea", 3], ["a", "c"]), "row 1"),
+        (lambda index: index.add(["tea"], ["a"]), "nothing was changed.*min_df"),
+        (lambda index: index.remove(["a", "z"]), "'z'. Nothing was removed"),
+        (lambda index: index.remove(["a"]), "min_df"),
+    ],
+)
+def test_a_change_that_fails_leaves_the_index_as_it_was(change, message):
+    index = SearchIndex([None, SmoothedTfidf(min_df=2)]).fit(
+        ["soup"] * 2, ids=["a", "b"]
+    )
+    before = index.search("soup tea")
+    with pytest.raises((ValueError, KeyError), match=message):
+        change(index)
+    assert index.search("soup tea") == before
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("error", [KeyboardInterrupt, TimeoutError])
+def test_an_interruption_anywhere_leaves_a_change_in_or_out(error):
+    def state(index):
+        return index.search("soup tea rice"), index.ids_
+
+    def make():
+        return SearchIndex().fit(["soup", "soup rice"])
+
+    without, whole = state(make()), state(make().add(["tea", "rice"], [0, 5]))
+    for number in range(10_000):
+        index = make()
+        if not interrupt_at_call(
+            number, lambda i=index: i.add(["tea", "rice"], [0, 5]), error
+        ):
+            break
+        assert state(index) in (without, whole)
+    assert number > 50
+
+
+@pytest.mark.parametrize("vectorizer", [None, SmoothedTfidf()])
+def test_searches_beside_changes_lose_nothing(vectorizer):
+    index, done = SearchIndex(vectorizer).fit(texts(0, 3000, 9)), threading.Event()
+
+    def read():
+        while not done.is_set():
+            assert len(index.search("pair", 1000)) % 2 == 0
+
+    with ThreadPoolExecutor(4) as pool:
+        readers = [pool.submit(read) for _ in range(2)]
+        try:
+            list(pool.map(lambda _: index.add(["pair", "pair"]), range(100)))
+        finally:
+            done.set()
+        for reader in readers:
+            reader.result()
+    assert sorted(ids_of(index.search("pair", 1000))) == list(range(3000, 3200))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda spy: BM25(analyzer=spy),
+        lambda spy: make_pipeline(HashingVectorizer(analyzer=spy), Normalizer()),
+    ],
+)
+def test_only_the_new_documents_are_read(make):
+    seen = []
+    index = SearchIndex(make(lambda text: seen.append(text) or [text])).fit(REVIEWS)
+    seen.clear()
+    assert ids_of(index.add(["new"]).remove([0]).search("new")) == [len(REVIEWS)]
+    assert seen == ["new", "new"]
+
+
+def test_a_hybrid_is_the_reciprocal_rank_fusion_of_its_parts():
+    documents, vectorizers = texts(0, 60, 20), [BM25(), BagOfWords()]
+    expected = dict.fromkeys(range(60), 0)
+    for vectorizer in vectorizers:
+        hits = SearchIndex(vectorizer).fit(documents).search("w0 w7", 60)
+        for rank, id_ in enumerate(ids_of(hits), 1):
+            expected[id_] += 1 / (60 + rank)
+    index = SearchIndex(vectorizers).fit(documents)
+    best = sorted(expected.items(), key=lambda hit: -hit[1])[:5]
+    assert index.search("w0 w7", 5) == best
+    assert list(map(type, index.vectorizer_)) == [BM25, BagOfWords]
+
+
+@pytest.mark.parametrize(
+    ("vectorizer", "query", "expected"),
+    [
+        (None, "銀行 wifi 清华大学", ["银行", "ＷｉＦｉ", "清華大學"]),
+        (BM25(analyzer="word", stop_words=["the"]), "the wifi 银行", ["ＷｉＦｉ"]),
+        (SmoothedTfidf(analyzer="char", ngram_range=(2, 2)), "农业银", ["农业银"]),
+        (PretrainedVectors(VECTORS), "银行", ["银行"]),
+    ],
+)
+def test_highlight(vectorizer, query, expected):
+    text = "\u200b中国农业银行 the ＷｉＦｉ，行，清華大學"
+    index = SearchIndex(vectorizer).fit([text], ids=["a"])
+    assert [text[start:end] for start, end in index.highlight(query, "a")] == expected
+    with pytest.raises(KeyError, match="'b'"):
+        index.highlight(query, "b")
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        None,
+        SmoothedTfidf(),
+        SmoothedTfidf(idf_formula="textbook"),
+        make_pipeline(BagOfWords(sparse_output=False)),
+    ],
+)
+@pytest.mark.parametrize("min_score", [0.45, 0.69, 0.91, 1])
+def test_duplicates_are_those_of_all_pairs(vectorizer, min_score):
+    documents = texts(5, 600, 6)
+    index = SearchIndex(vectorizer).fit(documents)
+    cosines = cosine_similarity(index.vectorizer_.transform(documents))
+    _, labels = connected_components(cosines >= min_score - 1e-9)
+    groups = [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]
+    assert index.duplicates(min_score) == sorted(g for g in groups if len(g) > 1) != []
+
+
+def test_unknown_terms_can_count():
+    names, query = ["acme ltd", "zenith"], "acme ltd is far away"
+    assert SearchIndex(BagOfWords()).fit(names).search(query) == [(0, pytest.approx(1))]
+    for vectorizer in (BagOfWords(), SmoothedTfidf()):
+        index = SearchIndex(vectorizer, unknown_terms="count").fit(names)
+        assert index.search(query) == [(0, pytest.approx(0.4**0.5))]
+        assert index.search_many(["zenith", "far"]) == [[(1, pytest.approx(1))], []]
+    with pytest.warns(UserWarning, match="has no effect"):
+        SearchIndex(unknown_terms="count").fit(names)
+
+
+def test_a_method_of_jieba_works_but_says_why_it_cannot_be_saved():
+    index = clone(SearchIndex(BM25(tokenizer=jieba.lcut_for_search))).fit(DOCUMENTS)
+    assert ids_of(index.search("银行")) == [0]
+    with pytest.raises(TypeError, match=r"lcut_for_search.*for_search=True"):
+        pickle.dumps(index)
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series])
+def test_a_mask_is_not_taken_for_ids(kind):
+    index, mask = SearchIndex().fit(["a", "b", "c"]), kind([False, False, True])
+    with pytest.raises(ValueError, match="not a mask"):
+        index.remove(mask)
+    with pytest.raises(ValueError, match="not a mask"):
+        index.search("a", among=mask)
+    assert index.ids_ == [0, 1, 2]
+
+
+def test_times_are_ids_in_any_form():
+    days = pd.date_range("2020-01-01", periods=2)
+    times = days.to_numpy().astype("datetime64[ns]")
+    index = SearchIndex().fit(["cat", "cat dog"], ids=times)
+    assert [id_ for id_, _ in index.search("cat", among=days[1:])] == [days[1]]
+
+
+def test_an_emptied_index_forgets_its_terms_and_stays_usable():
+    index = SearchIndex(SmoothedTfidf()).fit(["zanzibar"]).remove([0])
+    assert b"zanzibar" not in pickle.dumps(index)
+    with pytest.raises(ValueError, match="nothing was changed"):
+        index.add(["!!!"])
+    assert index.add(["cat"]).search("cat") == [(1, pytest.approx(1))]
+
+
+@pytest.mark.parametrize("vectorizer", [None, SmoothedTfidf(), [None, BM25(min_df=1)]])
+def test_an_index_may_start_empty(vectorizer):
+    texts, ids = ["银行", "铁路银行"], ["a", "b"]
+    expected = SearchIndex(vectorizer).fit(texts, ids=ids).search("银行")
+    empty = SearchIndex(vectorizer).fit([], ids=[]), SearchIndex(vectorizer).add([])
+    for index in pickle.loads(pickle.dumps(empty)):
+        assert index.search("银行") == index.neighbors() == []
+        assert index.add(texts, ids).search("银行") == expected
+
+
+def test_highlight_says_when_it_cannot_follow_the_vectorizer():
+    index = SearchIndex(TfidfVectorizer(analyzer="char")).fit(["running"])
+    with pytest.warns(UserWarning, match="where TfidfVectorizer finds its terms"):
+        index.highlight("runn", 0)
+
+
+def test_a_vectorizer_that_cannot_be_cloned_is_explained():
+    vectorizer = TfidfVectorizer(tokenizer=partial(print, threading.RLock()))
+    with pytest.raises(TypeError, match="pass a function that calls it"):
+        SearchIndex(vectorizer).fit(["a"])
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        BM25(k1=1.2),
+        BM25(tokenizer="auto"),
+        BM25(tokenizer=Tokenizer(user_words=["年报"])),
+    ],
+)
+def test_any_bm25_with_the_auto_tokenizer_finds_a_word_within_a_word(vectorizer):
+    index = SearchIndex(vectorizer).fit(DOCUMENTS)
+    assert ids_of(index.search("銀行")) == [0]
+    words = SearchIndex(clone(vectorizer).set_params(analyzer="word")).fit(DOCUMENTS)
+    assert words.search("银行") == []
+
+
+class WithoutSoup(BM25):
+    def get_stop_words(self):
+        return {"soup"}
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        BM25(dtype=np.float64),
+        BM25(min_df=2),
+        BM25(max_df=0.5, min_df=0.1),
+        BM25(max_features=5, tie_break="term"),
+        BM25(vocabulary=["soup", "w1", "w3", "absent"]),
+        WithoutSoup(),
+    ],
+)
+def test_every_bm25_reads_only_what_is_new_and_scores_as_a_fit(vectorizer):
+    seen, documents = [], [f"{text} soup" for text in texts(0, 40, 9)]
+    vectorizer = clone(vectorizer).set_params(
+        tokenizer=lambda text: seen.append(text) or text.split()
+    )
+    index = SearchIndex(vectorizer).fit(documents[:30])
+    seen.clear()
+    query = "w0 w1 w2 w3 w9 soup"
+    hits = index.add(documents[30:]).remove([0]).search(query, 40)
+    assert seen == [*documents[30:], query]
+    rows = vectorizer.fit_transform(documents[1:])
+    scores = rows @ (vectorizer.transform([query]) != 0).toarray()[0]
+    expected = {i + 1: score for i, score in enumerate(scores) if score}
+    assert dict(hits) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda path: SmoothedTfidf(stop_words=path),
+        lambda path: BM25(stop_words=path, min_df=1.0),
+        lambda path: make_pipeline(
+            Tokenizer(user_words=path), BagOfWords(stop_words=path)
+        ),
+        lambda path: Word2Vec(stop_words=path, min_count=1, random_state=0),
+    ],
+)
+def test_an_index_changes_after_its_word_lists_are_gone(make, tmp_path):
+    path, later = tmp_path / "stop.txt", ["the rice soup", "the soup tea"]
+    path.write_text("the")
+    index = SearchIndex(make(path)).fit(["the hot soup"])
+    expected = SearchIndex(make(path)).fit(later, ids=[2, 3]).search("the soup")
+    path.unlink()
+    assert len(index.add(["cold soup"]).search("soup")) == 2
+    index = pickle.loads(pickle.dumps(index.remove([0, 1])))
+    assert index.add(later).search("the soup") == expected != []
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_may_add_to_an_index_that_its_parent_was_searching():
+    program = """
+import os, signal, threading, time
+from sklearn_textrep import SearchIndex
+
+index = SearchIndex().fit([f"a b{i % 50} c{i % 7}" for i in range(30_000)])
+
+def search():
+    while True:
+        index.search_many(["a b1 c1 c2"] * 500, 100)
+
+threading.Thread(target=search, daemon=True).start()
+codes = set()
+for _ in range(5):
+    time.sleep(0.02)
+    if not os.fork():
+        signal.alarm(10)
+        os._exit(len(index.add(["new"]).search("new")))
+    codes.add(os.waitstatus_to_exitcode(os.wait()[1]))
+print(*codes, flush=True)
+os._exit(0)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"1"]
