@@ -1,15 +1,15 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from .._typing import Array, Offsets
+from .._typing import Array
 from .scanner import Scanner
 from .tagger import Tagger
 from .term_table import TermTable
 
 def trace(
     scanner: Scanner,
-    documents: Iterable[str | Sequence[str]],
+    document: str | Sequence[str],
+    spans: Array | None,
     words: TermTable,
     table: TermTable,
-    grow: bool,
-    tagger: Tagger | None = None,
-) -> tuple[Array, Offsets, Array, Offsets, bool]: ...
+    tagger: Tagger | None,
+) -> tuple[Array, Array, bool]: ...

@@ -18,63 +18,56 @@ cdef enum:
 
 cdef struct Token:
     int32_t id
-    # In the folded text, or NONE if the token came in a list.
+    # In the folded text, or NONE.
     int32_t start
     int32_t end
-    int32_t length  # In characters, as it is spelt.
     int32_t tag
     uint8_t is_stop
     uint8_t follows_break
 
 cdef struct Term:
     int32_t id
+    int32_t start
+    int32_t end
     # Its tokens, or NONE if it is only padding.
     int32_t first
     int32_t last
-    # The characters that it leaves out, of its first token and of its last.
-    int32_t head
-    int32_t tail
 
-# Where a byte of the tokens' text is: in which token, and after how many characters.
+# A byte of the tokens' text: its token, and the span of its character.
 cdef struct Owner:
     int32_t token
-    int32_t character
+    int32_t start
+    int32_t end
 
+PLACED = [("id", "i4"), ("span", "i4", (2,))]
 TOKEN = np.dtype(
-    [(name, "i4") for name in ("id", "start", "end", "length", "tag")]
-    + [("is_stop", "?"), ("follows_break", "?")],
-    align=True,
+    [*PLACED, ("tag", "i4"), ("is_stop", "?"), ("follows_break", "?")], align=True
 )
-TERM = np.dtype([(name, "i4") for name in ("id", "first", "last", "head", "tail")])
+TERM = np.dtype([*PLACED, ("first", "i4"), ("last", "i4")])
 
 
 def trace(
-    Scanner scanner not None, documents, TermTable words not None,
-    TermTable table not None, bint grow, Tagger tagger=None,
+    Scanner scanner not None, document, const int64_t[:, ::1] spans,
+    TermTable words not None, TermTable table not None, Tagger tagger,
 ):
-    """Give (tokens, their offsets, terms, their offsets, whether any text is respelt).
+    """Give (tokens, terms, whether the kernel's folds may have moved characters).
 
-    The tokens' ids are in `words`, which grows. The terms are those that `scan` gives.
+    A document that is a list comes with its tokens' `spans`. The ids are in `words`
+    and in `table`, which grow. The terms are those that `scan` gives.
     """
     cdef Buffer[View] views
     cdef Buffer[Document] parts
-    cdef Buffer[int64_t] token_offsets, term_offsets
-    cdef Tracer tracer = Tracer(scanner, words, GramWriter(table, grow, None), tagger)
+    cdef Tracer tracer = Tracer(scanner, words, GramWriter(table, True, None), tagger)
     cdef Py_ssize_t i
-    _kept_alive = scanner.take_views(documents, 0, views, parts)
+    _kept_alive = scanner.take_views([document], 0, views, parts)
+    for i in range(0 if spans is None else spans.shape[0]):
+        tracer.cuts.push(Span(spans[i, 0], spans[i, 1]))
     with nogil:
-        token_offsets.push(0)
-        term_offsets.push(0)
-        for i in range(parts.size):
-            tracer.read(parts.data[i], views.data)
-            tracer.write_terms()
-            token_offsets.push(tracer.tokens.size)
-            term_offsets.push(tracer.terms.size)
+        tracer.read(parts.data[0], views.data)
+        tracer.write_terms()
     return (
         filled(np.empty(tracer.tokens.size, TOKEN), tracer.tokens.data),
-        filled(np.empty(token_offsets.size, np.int64), token_offsets.data),
         filled(np.empty(tracer.terms.size, TERM), tracer.terms.data),
-        filled(np.empty(term_offsets.size, np.int64), term_offsets.data),
         tracer.is_respelt,
     )
 
@@ -89,7 +82,7 @@ cdef class Tracer:
     cdef Buffer[Token] tokens
     cdef Buffer[Term] terms
     cdef bint is_respelt
-    # Of the document at hand: the tokens as they were cut, and those that are kept.
+    # The tokens' places in the folded text and in their own, and which are kept.
     cdef Buffer[Span] cuts, spans
     cdef Buffer[int32_t] ids, kept
     cdef Buffer[Owner] owners
@@ -101,7 +94,6 @@ cdef class Tracer:
 
     cdef int read(self, Document document, const View* views) except -1 nogil:
         """Fill the writer's tokens as `scan` does, and note each one."""
-        self.cuts.size = 0
         if document.form == TEXT:
             self.cut(views[document.first], self.writer.tokens)
         else:
@@ -115,11 +107,11 @@ cdef class Tracer:
         cdef Span cut
         self.text.load(view)
         self.scanner.cutter.fold(self.text)
-        self.is_respelt |= self.text.is_respelt
+        self.is_respelt = self.text.is_respelt
         self.scanner.cutter.cut(self.text, self.tagger)
+        self.cuts.size = 0
         for cut in self.text.cuts.data[:self.text.cuts.size]:
             self.cuts.push(cut)
-        tokens.text.size = tokens.spans.size = 0
         return self.scanner.cutter.spell(self.text, tokens)
 
     cdef int note_tokens(self, Tokens tokens) except -1 nogil:
@@ -132,37 +124,39 @@ cdef class Tracer:
         self.spans.resize(n)
         for i in range(n):
             self.spans.data[i] = tokens.spans.data[i]
-            token = Token(self.ids.data[i], NONE, NONE, 0, NONE, True, True)
-            if self.cuts.size:
+            token = Token(self.ids.data[i], NONE, NONE, NONE, True, True)
+            if i < self.cuts.size:
                 token.start, token.end = self.cuts.data[i].start, self.cuts.data[i].end
-                if self.tagger is not None:
-                    token.tag = self.text.tags.data[i]
+            if self.tagger is not None and i < self.text.tags.size:
+                token.tag = self.text.tags.data[i]
             token.follows_break = i == 0 or tokens.is_break(i)
             self.tokens.push(token)
         return 0
 
     cdef int note_kept(self, Tokens tokens) except -1 nogil:
-        """Find the tokens that the filters have left, and the owner of each byte."""
-        cdef Py_ssize_t i, at, length, first = self.tokens.size - self.spans.size
-        cdef Span span
-        self.kept.size = 0
+        """Find the tokens that the filters have left."""
+        cdef Py_ssize_t i
+        cdef Span span, kept
         self.owners.resize(tokens.text.size)
         for i in range(self.spans.size):
-            if self.kept.size == tokens.spans.size:
-                break
-            span = tokens.spans.data[self.kept.size]
-            if span.start != self.spans.data[i].start:
-                continue
-            if span.end != self.spans.data[i].end:
-                continue
-            self.kept.push(first + i)
-            length = 0
-            for at in range(span.start, span.end):
-                length += tokens.text.data[at] & 0xC0 != 0x80  # A character starts.
-                self.owners.data[at] = Owner(first + i, length - 1)
-            self.tokens.data[first + i].length = length
-            self.tokens.data[first + i].is_stop = False
+            if self.kept.size < tokens.spans.size:
+                span, kept = self.spans.data[i], tokens.spans.data[self.kept.size]
+                if span.start == kept.start and span.end == kept.end:
+                    self.kept.push(i)
+                    self.tokens.data[i].is_stop = False
+                    self.note_owner(i, tokens.text.data)
         return 0
+
+    cdef void note_owner(self, Py_ssize_t i, const uint8_t* text) noexcept nogil:
+        """Place each byte of a token. If it has changed length, each is all of it."""
+        cdef Token token = self.tokens.data[i]
+        cdef Span span = self.spans.data[i]
+        cdef Py_ssize_t at, end = token.start
+        for at in range(span.start, span.end):
+            end += text[at] & 0xC0 != 0x80  # A character starts.
+            self.owners.data[at] = Owner(i, end - 1, end)
+        for at in range(span.start, span.end if end != token.end else 0):
+            self.owners.data[at] = Owner(i, token.start, token.end)
 
     cdef int write_terms(self) except -1 nogil:
         cdef Py_ssize_t i, k
@@ -172,18 +166,21 @@ cdef class Tracer:
             self.writer.fill_gaps()
             for i in range(self.writer.ids.size):
                 self.terms.push(self.term_at(i, self.scanner.grams.data[k].family))
-        self.writer.row += 1
         return 0
 
     cdef Term term_at(self, Py_ssize_t i, Family family) noexcept nogil:
-        cdef int32_t id = self.writer.ids.data[i]
         cdef Span origin = self.writer.origins.data[i]
-        cdef const int32_t* kept = self.kept.data
+        cdef Owner first = Owner(NONE, NONE, NONE), last = first
         if family in (WORDS, PHRASES, CHARACTERS):
-            return Term(id, kept[origin.start], kept[origin.end], 0, 0)
-        if origin.start >= origin.end:
-            return Term(id, NONE, NONE, 0, 0)
-        cdef Owner first = self.owners.data[origin.start]
-        cdef Owner last = self.owners.data[origin.end - 1]
-        cdef int32_t tail = self.tokens.data[last.token].length - last.character - 1
-        return Term(id, first.token, last.token, first.character, tail)
+            first.token = self.kept.data[origin.start]
+            last.token = self.kept.data[origin.end]
+            first.start = self.tokens.data[first.token].start
+            last.end = self.tokens.data[last.token].end
+        elif origin.start < origin.end:
+            first = self.owners.data[origin.start]
+            last = self.owners.data[origin.end - 1]
+        if first.start == NONE or last.end == NONE:
+            first.start = last.end = NONE
+        return Term(
+            self.writer.ids.data[i], first.start, last.end, first.token, last.token
+        )

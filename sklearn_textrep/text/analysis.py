@@ -15,24 +15,20 @@ class Analysis(NamedTuple):
 
     # The text as it was given. A list of tokens counts as joined by spaces.
     text: str
-    # A row for each token, with the fields id (in `words`), tag, is_stop and
-    # follows_break.
+    # A row for each token: id (in `words`), span, tag, is_stop and follows_break.
     tokens: Array
-    token_spans: Array
     words: Terms
-    # A row for each term that `scan` gives, with the fields id (in `vocabulary`), and
-    # first and last (in `tokens`).
+    # A row for each term of `scan`: id (in `vocabulary`), span, and its first and last
+    # token.
     terms: Array
-    term_spans: Array
     vocabulary: Terms
 
     def token_strings(self) -> list[str]:
-        strings: list[str] = self.words.names[self.tokens["id"]].tolist()
-        return strings
+        return list(map(self.words.strings().__getitem__, self.tokens["id"].tolist()))
 
     def term_strings(self) -> list[str]:
-        strings: list[str] = self.vocabulary.names[self.terms["id"]].tolist()
-        return strings
+        strings = self.vocabulary.strings()
+        return list(map(strings.__getitem__, self.terms["id"].tolist()))
 
     def ids_in(self, vocabulary: Terms) -> Ids:
         """Give each term's id in another vocabulary, or -1."""
@@ -47,24 +43,7 @@ class Analysis(NamedTuple):
         ends = self.terms["first"][wanted], self.terms["last"][wanted]
         n_tokens = abs(ends[1] - ends[0]) + 1
         terms, tokens = np.repeat(wanted, n_tokens), ranges(np.minimum(*ends), n_tokens)
-        spans, bounds = self.token_spans[tokens], self.term_spans[terms]
+        spans, bounds = self.tokens["span"][tokens], self.terms["span"][terms]
         spans = np.where(bounds < 0, spans, spans.clip(bounds[:, :1], bounds[:, 1:]))
         is_piece = (spans[:, 0] < spans[:, 1]) & ~self.tokens["is_stop"][tokens]
         return terms[is_piece], spans[is_piece]
-
-
-def spans_of_terms(terms: Array, tokens: Array, token_spans: Array) -> Array:
-    """Place the kernel's terms. A token that has changed its length counts whole."""
-    if not len(tokens):
-        return np.empty((0, 2), int)
-    starts, ends = token_spans.T
-    is_exact = ends - starts == tokens["length"]
-    first, last = terms["first"], terms["last"]
-    spans = np.column_stack(
-        [
-            starts[first] + terms["head"] * is_exact[first],
-            ends[last] - terms["tail"] * is_exact[last],
-        ]
-    )
-    spans[(first == NOWHERE) | (starts[first] < 0) | (ends[last] < 0)] = NOWHERE
-    return spans

@@ -17,9 +17,8 @@ from .._kernels.text_cutter import TextCutter
 from .._kernels.tracer import trace
 from .._records import Record
 from .._saved import load_model, model_state
-from .._typing import Array
 from ..words.stop_words import spellings
-from .analysis import Analysis, spans_of_terms
+from .analysis import Analysis
 from .cut import Content, Cutter, RuleCutter, Scans
 from .grams import SINGLE_WORDS, Grams
 from .normalize import Normalizer
@@ -114,44 +113,29 @@ class Analyzer(Record, kind="analyzer"):
         """Give one document's tokens and terms, with their places in its text."""
         content = self.reader.decode(document)
         content = content.tolist() if isinstance(content, np.ndarray) else content
-        prepared, words, table = (
-            self.for_text.prepare(content, 0),
-            TermTable(),
-            TermTable(),
-        )
-        tagger = self.cutter.tagger if tags else None
-        tokens, _, terms, _, is_respelt = trace(
-            cast(Scanner, self._kernel), [prepared], words, table, True, tagger
-        )
-
-        def place(token_spans: Array) -> Array:
-            return np.vstack([token_spans, spans_of_terms(terms, tokens, token_spans)])
-
-        def find(folded: str) -> Array:
-            if isinstance(prepared, str):
-                return place(np.column_stack([tokens["start"], tokens["end"]]))
-            cut = prepared[1::2] if type(prepared) is TokensAndGaps else prepared
-            return place(self.cutter.locate(cut, folded))
-
-        text, folds = self.text_of(content), self._folds_in_python.folds
+        prepared, text = self.for_text.prepare(content, 0), self.text_of(content)
+        folds, spans = self._folds_in_python.folds, None
         if self.normalizer.preprocessor is not None:
             folds = (self._preprocess_as_text,)
-        if is_respelt:  # The spans are from before "token_case".
-            folds += tuple(f for f in self._fused_folds if f != "token_case")
+        if text and isinstance(content, str) and not isinstance(prepared, str):
+            cut = prepared[1::2] if type(prepared) is TokensAndGaps else prepared
+            check_tokens(cut, 0)
+            spans = self.cutter.locate(cut, Normalizer(folds)(text))
+        elif text and not isinstance(prepared, str):
+            folds, spans = (), spans_of_joined(content)
+        kernel, words, table = cast(Scanner, self._kernel), TermTable(), TermTable()
+        tagger = self.cutter.tagger if tags else None
+        tokens, terms, is_respelt = trace(kernel, prepared, spans, words, table, tagger)
+        if is_respelt:  # The folds of tokens come after the spans are taken.
+            folds += tuple(f for f in self._fused_folds if not f.startswith("token_"))
         if not text:
-            spans = place(np.full((len(tokens), 2), NOWHERE))
-        elif isinstance(content, str) or isinstance(prepared, str):
-            spans = Normalizer(folds).spans_before(text, find)
-        else:
-            spans = place(spans_of_joined(content))
+            tokens["span"] = terms["span"] = NOWHERE
+        elif folds:
+            both = np.concatenate([tokens["span"], terms["span"]])
+            both = Normalizer(folds).spans_before(text, both)
+            tokens["span"], terms["span"] = both[: len(tokens)], both[len(tokens) :]
         return Analysis(
-            text,
-            tokens,
-            spans[: len(tokens)],
-            Terms.from_table(words),
-            terms,
-            spans[len(tokens) :],
-            Terms.from_table(table),
+            text, tokens, Terms.from_table(words), terms, Terms.from_table(table)
         )
 
     def text_of(self, content: Any) -> str:

@@ -156,7 +156,7 @@ class PatternCutter(Cutter, kind="pattern_cutter"):
             return super().locate(tokens, text)
         pattern = re.compile(self.pattern)
         spans = [found.span(pattern.groups) for found in pattern.finditer(text)]
-        return np.array(spans, int).reshape(-1, 2)
+        return np.array(spans, np.int64).reshape(-1, 2)
 
     def with_gaps(self, text: str, row: int) -> TokensAndGaps:
         pieces, done = TokensAndGaps(), 0

@@ -32,6 +32,12 @@ _INVISIBLE = (
 )
 
 
+def _translation(table: dict[int, Any]) -> Callable[[str], str]:
+    """Do as `str.translate` does, but sooner where few characters are in the table."""
+    pattern = f"[{''.join(map(chr, table))}]+"
+    return lambda text: re.sub(pattern, lambda found: found[0].translate(table), text)
+
+
 def _compose(text: str) -> str:
     # In parts, as the time to order a run of marks grows as its square.
     parts = (text[start:end] for start, end in stretches(text, 500))
@@ -42,9 +48,9 @@ def _compose(text: str) -> str:
 FOLDS: dict[str, Callable[[str], str]] = {
     "ascii_accents": strip_accents_ascii,
     "unicode_accents": strip_accents_unicode,
-    "width": lambda text: text.translate(_FULL_WIDTH),
+    "width": _translation(_FULL_WIDTH),
     # Radicals and ligatures, which text from a PDF has in place of characters.
-    "lookalikes": lambda text: text.translate(_LOOKALIKES),
+    "lookalikes": _translation(_LOOKALIKES),
     "invisible": lambda text: re.sub(_INVISIBLE, "", text),
     "compose": _compose,
     "case": lambda text: text.lower(),
@@ -86,13 +92,13 @@ class Normalizer(Record, kind="normalizer"):
             text = _function(fold)(text)
         return text
 
-    def spans_before(self, text: str, find: Callable[[str], Array]) -> Array:
-        """Give the spans in `text` of those that `find` gives for the folded text."""
+    def spans_before(self, text: str, spans: Array) -> Array:
+        """Take spans of the folded text back to `text`."""
         if not self.folds:
-            return find(text)
+            return spans
         fold, function = self.folds[0], _function(self.folds[0])
         folded = function(text)
-        spans = Normalizer(self.folds[1:]).spans_before(folded, find)
+        spans = Normalizer(self.folds[1:]).spans_before(folded, spans)
         if folded == text or fold in _ONE_TO_ONE:
             return spans
         if isinstance(fold, str):

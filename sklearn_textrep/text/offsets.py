@@ -143,7 +143,7 @@ def _last_true(flags: Array) -> Array:
 
 def spans_of_joined(tokens: Sequence[str]) -> Array:
     """Give the tokens' spans in `" ".join(tokens)`."""
-    lengths = np.fromiter(map(len, tokens), int, len(tokens))
+    lengths = np.fromiter(map(len, tokens), np.int64, len(tokens))
     ends = np.cumsum(lengths + 1) - 1
     return np.column_stack([ends - lengths, ends])
 

@@ -154,7 +154,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         [('住', 0, 1), ('了', 1, 2), ('3', 2, 3), ('天', 3, 4)]
         """
         analysis = self._fitted.analyze(_one_text(text))
-        starts, ends = analysis.token_spans.T.tolist()
+        starts, ends = analysis.tokens["span"].T.tolist()
         return list(zip(analysis.token_strings(), starts, ends, strict=True))
 
     def tag(self, text: str) -> list[tuple[str, str]]:

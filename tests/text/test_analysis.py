@@ -61,7 +61,7 @@ def test_the_terms_of_analyze_are_those_of_scan(profile, settings):
         document = text.split() if is_cut else text
         analysis = analyzer.analyze(document)
         assert analysis.term_strings() == analyzer(document), ascii(document)
-        for start, end in [*analysis.token_spans, *analysis.pieces(True)[1]]:
+        for start, end in [*analysis.tokens["span"], *analysis.pieces(True)[1]]:
             assert start == end == -1 or 0 <= start <= end <= len(analysis.text)
 
 
@@ -95,7 +95,7 @@ def test_a_token_has_its_tag_and_tells_stop_words_and_breaks():
     names = [analyzer.cutter.tagger.names[tag] for tag in analysis.tokens["tag"]]
     assert names == [tag for _, tag in Tokenizer().tag("北京的 Tea，好")]
     assert analysis.token_strings() == ["北京", "的", "tea", "好"]
-    assert analysis.token_spans.tolist() == [[0, 2], [2, 3], [4, 7], [8, 9]]
+    assert analysis.tokens["span"].tolist() == [[0, 2], [2, 3], [4, 7], [8, 9]]
     assert analysis.tokens["is_stop"].tolist() == [False, True, False, False]
     assert analysis.tokens["follows_break"].tolist() == [True, False, False, True]
 
