@@ -82,6 +82,10 @@ class Estimator(BaseEstimator, Generic[Model]):
             model = self._model_builder(self)
         return getattr(model, "analyzer", self._kept_analyzer)
 
+    def _read_word_lists(self) -> Any:
+        """Give the Analyzer that a fit would take, if that is known without one."""
+        return None
+
     def _swap_model(self, old: Model | None, new: Model) -> bool:
         """Put in `new`, unless another thread has replaced `old` in the meantime."""
         with _SWAPPING():
@@ -166,7 +170,13 @@ def numbered_names(owner: BaseEstimator | str, n_columns: int) -> Array:
     """Name columns by a prefix, or an estimator's class, and their numbers."""
     check_can_name(n_columns)
     prefix = owner if isinstance(owner, str) else type(owner).__name__.lower()
-    return np.fromiter(map(f"{prefix}{{}}".format, range(n_columns)), object, n_columns)
+    # Adding strings in NumPy is several times as fast as formatting each.
+    thousands = np.array([f"{prefix}{i}" for i in range(n_columns // 1000 + 1)], object)
+    names = np.ravel(
+        thousands[:, None] + np.array([f"{i:03}" for i in range(1000)], object)
+    )
+    names[:1000] = [f"{prefix}{i}" for i in range(1000)]
+    return names[:n_columns]
 
 
 def check_can_name(n_columns: int) -> None:

@@ -1,10 +1,9 @@
 """Doing costly work once, in ways that threads and forks cannot break."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache, wraps
-from threading import Event, RLock, get_ident
+from threading import Lock, RLock
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 __all__ = ["ProcessLock", "SharedLock", "cached_property", "load_once"]
@@ -28,32 +27,34 @@ class ProcessLock:
 
 
 class SharedLock:
-    """A lock for many readers or one writer. New readers queue behind a writer."""
+    """A lock for many readers or one writer. New readers queue behind a writer.
+
+    It takes the work as a function, and holds locks only in plain `with` statements.
+    So an exception from a signal handler, wherever it comes, leaves none held.
+    """
 
     def __init__(self) -> None:
         self._gate = ProcessLock()
-        # Each reader's process and thread. Those of another process are not here to
-        # finish, and one of the writer's own thread was left by an exception.
-        self._readers: dict[Event, tuple[int, int]] = {}
+        # Each reader's process. Those of another are not here to finish.
+        self._readers: dict[Any, int] = {}
 
-    @contextmanager
-    def shared(self) -> Iterator[None]:
-        done = Event()
+    def shared(self, work: Callable[[], Result]) -> Result:
+        reading = Lock()
         try:
-            with self._gate():
-                self._readers[done] = os.getpid(), get_ident()
-            yield
+            with reading:
+                with self._gate():
+                    self._readers[reading] = os.getpid()
+                return work()
         finally:
-            done.set()
-            self._readers.pop(done, None)
+            self._readers.pop(reading, None)
 
-    @contextmanager
-    def exclusive(self) -> Iterator[None]:
+    def exclusive(self, work: Callable[[], Result]) -> Result:
         with self._gate():
-            for done, (process, thread) in self._readers.copy().items():
-                if process == os.getpid() and thread != get_ident():
-                    done.wait()
-            yield
+            for reading, process in self._readers.copy().items():
+                if process == os.getpid():
+                    with reading:
+                        pass
+            return work()
 
 
 def load_once(

@@ -5,9 +5,9 @@ The work runs on the active ``distributed.Client``, or else on Dask's own schedu
 
 import pickle
 import re
-import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +16,6 @@ from sklearn import config_context, get_config
 from sklearn.base import clone
 
 from ._base import Estimator
-from ._caller import DataWarning, warn_of_data
 from ._extras import import_extra
 from ._validation import InvalidInputError
 from .counting.labels import Labels
@@ -24,6 +23,7 @@ from .counting.statistics import Statistics
 from .discrete.hashed import HashedVectorizer
 from .discrete.model import Recipe
 from .discrete.vectorizer import Vectorizer
+from .text.read import iterate_documents
 from .text.stream import Stream
 
 __all__ = ["fit", "transform"]
@@ -37,7 +37,6 @@ _PRINTED = re.compile(
     r"""\[['"].*['"]\]|\(['"].*['"],( ['"].*['"])?\)|[\[(]np\.str_\(.*|b'.*'|b".*\"""",
     re.DOTALL,
 )
-_PRINTED_STARTS = ("[", "(", "b'", 'b"')
 
 
 def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
@@ -163,10 +162,12 @@ def _let_dask_join_sparse_arrays() -> None:
 
 
 def _count(recipe: Recipe, partition: Any, y: Any) -> Statistics:
-    _warn_of_printed_rows(partition)
-    _warn_of_printed_rows(y)
+    _refuse_printed_rows(partition)
+    _refuse_printed_rows(y if len(getattr(y, "shape", ())) < 2 else None)
     labels = None if y is None else Labels.read(y)
-    return recipe.count(Stream.of(recipe.analyzer, partition), labels).statistics
+    return recipe.count(
+        Stream.of(recipe.analyzer, partition, fits=True), labels
+    ).statistics
 
 
 def _merge(recipe: Recipe, *parts: Statistics) -> Statistics:
@@ -174,7 +175,7 @@ def _merge(recipe: Recipe, *parts: Statistics) -> Statistics:
 
 
 def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:
-    _warn_of_printed_rows(partition)
+    _refuse_printed_rows(partition)
     with config_context(**config):
         rows = estimator.transform(partition)
     if isinstance(rows, list):  # A Tokenizer's token lists.
@@ -182,40 +183,17 @@ def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:
     return rows if sparse.issparse(rows) else np.asarray(rows)
 
 
-def _warn_of_printed_rows(partition: Any) -> None:
-    """Warn of lists or bytes that Dask has turned into text."""
-    if not any(map(_PRINTED.fullmatch, _suspect_rows(partition))):
+def _refuse_printed_rows(partition: Any) -> None:
+    """Refuse lists or bytes that Dask has turned into text."""
+    if partition is None or isinstance(partition, Iterator):  # It can be read once.
         return
-    message = (
-        "Some rows are the printed form of a list or of bytes, such as \"['a', 'b']\", "
-        "and are read as that text. Dask converts a column of objects in this way, "
-        "unless you call dask.config.set({'dataframe.convert-string': False}) before "
-        "you make the frame."
-    )
-    if _is_on_a_worker():  # An ordinary warning would stay in the worker's log.
-        sys.modules["distributed"].warn(message, DataWarning)
-    else:
-        warn_of_data(message)
-
-
-def _suspect_rows(partition: Any) -> Iterable[str]:
-    """Give the rows that start as a printed list or printed bytes would."""
-    if isinstance(partition, list):  # A Bag's, which may come from a frame.
-        texts = (row for row in partition if isinstance(row, str))
-        return (text for text in texts if text.startswith(_PRINTED_STARTS))
-    if hasattr(partition, "iloc") and partition.shape[1:] == (1,):
-        partition = partition.iloc[:, 0]
-    dtype = str(getattr(partition, "dtype", ""))
-    if dtype == "category":
-        return _suspect_rows(partition.cat.categories.tolist())
-    if dtype not in ("string", "str"):
-        return ()
-    return list(partition[partition.str.startswith(_PRINTED_STARTS, na=False)])
-
-
-def _is_on_a_worker() -> bool:
-    try:
-        sys.modules["distributed"].get_worker()
-    except (KeyError, ValueError):
-        return False
-    return True
+    head = islice(iterate_documents(partition, any_type=True), 100)
+    texts = [row for row in head if isinstance(row, str) and row not in ("", "[]")]
+    printed = list(filter(_PRINTED.fullmatch, texts))
+    if printed and 2 * len(printed) >= len(texts):
+        raise InvalidInputError(
+            f"The rows are printed lists or bytes, such as {printed[0][:40]}. "
+            "Dask converts a column of objects in this way, unless you call "
+            "dask.config.set({'dataframe.convert-string': False}) before you make the "
+            "frame."
+        )

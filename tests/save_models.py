@@ -43,7 +43,9 @@ def fit_all(folder):
     for model in models.values():
         model.fit(REVIEWS)
     models["partial"] = textrep.SmoothedTfidf(min_df=2).partial_fit(REVIEWS)
-    models["labelled"] = textrep.TextVectorizer().partial_fit(REVIEWS, LABELS)
+    models["labelled"] = textrep.TextVectorizer(use_labels=True).partial_fit(
+        REVIEWS, LABELS
+    )
     return models
 
 

@@ -249,7 +249,10 @@ def with_tokenizers():
     from_file = Tokenizer(user_words="deleted_words.txt")
     yield "text_with_file", textrep.TextVectorizer(tokenizer=from_file).fit(CORPUS)
     labels = [number % 2 for number in range(len(CORPUS))]
-    yield "text_with_labels", textrep.TextVectorizer().fit(CORPUS, labels)
+    yield (
+        "text_with_labels",
+        textrep.TextVectorizer(use_labels=True).fit(CORPUS, labels),
+    )
     yield "text_jieba", textrep.TextVectorizer(tokenizer="jieba").fit(CORPUS)
     words = {"玛丽·居里": None, "餅乾的顔色": None, "铁路": 1}
     settings = {

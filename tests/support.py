@@ -55,6 +55,7 @@ PIECES = [
     *"我们 今天 天气 真不错 中国 北京大学 研究生 命 起源 的 了 是 很 好 不".split(),
     *"超级 T恤 t恤 B超 C++ c# AT&T 1号店 江南Style γ射线 小S".split(),
     *"颱風 過後 鐵路 這個 T卹 ⼈⼯ ⻔ \uf90a 1,299 ,000 ’s mg 6.1mmol/L".split(),
+    *"著急 著 顔 餅乾 ’ • 's".split(),
     *["\xad", "\u200b", "\ufe0f", "e\u0301", "ไทย", "\u1112\u1161", "\u11ab"],
     *"龘 靐 犇 𠮷 〇 々 鿖".split(),
     *"the a I is and tea green Good SOUP café CAFÉ naïve don't x_y __ v1.2".split(),

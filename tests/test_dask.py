@@ -126,11 +126,11 @@ def test_text_vectorizer_learns_from_labels_as_in_one_fit():
         bag.from_sequence(items * 3, npartitions=5) for items in (REVIEWS, LABELS)
     )
     with dask.config.set(scheduler="threads"):
-        fitted = on_dask.fit(TextVectorizer(), texts, y)
-    expected = TextVectorizer().fit(REVIEWS * 3, LABELS * 3)
+        fitted = on_dask.fit(TextVectorizer(use_labels=True), texts, y)
+    expected = TextVectorizer(use_labels=True).fit(REVIEWS * 3, LABELS * 3)
     assert_same_matrix(fitted.transform(REVIEWS), expected.transform(REVIEWS), 0)
     with pytest.raises(ValueError, match="2 partitions"):
-        on_dask.fit(TextVectorizer(), texts, y.repartition(2))
+        on_dask.fit(TextVectorizer(use_labels=True), texts, y.repartition(2))
 
 
 @pytest.mark.parametrize(
@@ -155,16 +155,19 @@ def series_of(*rows):
 @pytest.mark.parametrize(
     "row", [["云吞面馆", "好"], ("it's",), ("a", "b"), np.array(["a", "b"]), "b'\\xe5'"]
 )
-def test_rows_that_dask_printed_give_a_warning(row):
+def test_rows_that_dask_printed_are_refused(row):
     import dask
 
     with dask.config.set(scheduler="sync"):
-        with pytest.warns(UserWarning, match="dataframe.convert-string"):
-            fitted = on_dask.fit(SmoothedTfidf(), series_of(row))
-        with pytest.warns(UserWarning, match="dataframe.convert-string"):
+        with pytest.raises(ValueError, match="dataframe.convert-string"):
+            on_dask.fit(SmoothedTfidf(), series_of(row))
+        fitted = SmoothedTfidf().fit(REVIEWS)
+        with pytest.raises(ValueError, match="dataframe.convert-string"):
             on_dask.transform(fitted, series_of(row)).compute()
-        with pytest.warns(UserWarning, match="dataframe.convert-string"):
-            on_dask.fit(TextVectorizer(), series_of("差"), series_of(row))
+        with pytest.raises(ValueError, match="dataframe.convert-string"):
+            on_dask.fit(
+                TextVectorizer(use_labels=True), series_of("差"), series_of(row)
+            )
 
 
 @pytest.mark.parametrize(
@@ -186,17 +189,17 @@ def test_printed_rows_are_found_in_every_collection(row, reshape):
     texts = dataframe.from_pandas(pd.Series(["好", row]), npartitions=1)
     assert texts.compute().tolist() == ["好", str(row)]
     with dask.config.set(scheduler="sync"):
-        with pytest.warns(UserWarning, match="dataframe.convert-string"):
+        with pytest.raises(ValueError, match="dataframe.convert-string"):
             on_dask.fit(SmoothedTfidf(), reshape(texts))
         on_dask.fit(SmoothedTfidf(), reshape(texts[texts == "好"].copy()))
 
 
-def test_a_workers_warning_reaches_the_client(client):
-    with pytest.warns(UserWarning, match="dataframe.convert-string"):
+def test_a_workers_refusal_reaches_the_client(client):
+    with pytest.raises(ValueError, match="dataframe.convert-string"):
         on_dask.fit(SmoothedTfidf(), series_of(["云吞面馆", "好"]))
 
 
-def test_token_lists_and_text_in_brackets_give_no_warning():
+def test_token_lists_and_text_in_brackets_are_taken():
     import dask
 
     texts = series_of("[图片]", '("so")', "['a'] b", "b'day")

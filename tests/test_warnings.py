@@ -13,16 +13,15 @@ import sklearn_textrep as textrep
 
 WRAPPED = [[review] for review in REVIEWS]
 CASES = [
-    (textrep.BagOfWords(vocabulary=["Good"]), REVIEWS),
-    (textrep.BagOfWords(verbose=True), WRAPPED),
+    (textrep.BagOfWords(vocabulary=["Good", "good"]), REVIEWS),
+    (textrep.HashedVectorizer(verbose=True), WRAPPED),
     (textrep.SmoothedTfidf(dtype=int), REVIEWS),
     (textrep.BM25(analyzer="char", stop_words=["a"]), REVIEWS),
     (textrep.OneHot(tokenizer=textrep.Tokenizer("sklearn", user_words=["a"])), REVIEWS),
     (textrep.Word2Vec(tokenizer="jieba", token_pattern="a", min_count=1), REVIEWS),
-    (textrep.NGramLanguageModel(n_jobs=2), WRAPPED),
 ]
 CALLS = [
-    lambda step, X: step.fit(X),
+    lambda step, X: step.fit(X).transform(X),
     lambda step, X: step.fit_transform(X),
     lambda step, X: make_pipeline(make_union(step), RidgeClassifier()).fit(X, LABELS),
     lambda step, X: textrep.SearchIndex(step).fit(X),

@@ -23,6 +23,20 @@ VARIANTS = (
     "糉粽 枱台 鷄鸡 僞伪 綉绣 銹锈 鉢钵 箇个 喫吃 剷铲 蓆席 糰团 瀰弥 綑捆 醃腌 譁哗 "
     "鬨哄 塚冢 陞升 稜棱 朮术 汎泛 牴抵 蝨虱 嚥咽 滷卤 釦扣 鋭锐 敎教 愼慎"
 )
+# Rarer variants, as OpenCC maps them. Unihan gives 奬 its Japanese form.
+MORE_VARIANTS = (
+    "亙亘 侷局 俬私 儁俊 冑胄 卹恤 卽即 厠厕 厤历 噁恶 囌苏 垻坝 墰坛 墻墙 壎埙 壜坛 "
+    "奬奖 嫋袅 嫺娴 嬀妫 孃娘 寀采 嵗岁 巹卺 幷并 廕荫 彆别 彔录 彫雕 慤悫 慼戚 拚拼 "
+    "挱挲 捱挨 搧扇 擡抬 擣捣 旂旗 旣既 枴拐 柺拐 査查 棊棋 榘矩 榦干 欅榉 殭僵 殻壳 "
+    "泝溯 淩凌 潙沩 灩滟 犛牦 獃呆 琱雕 璿璇 甕瓮 畵画 痺痹 瘻瘘 皁皂 眞真 睪睾 碕埼 "
+    "竪竖 箚札 簑蓑 簷檐 糭粽 絶绝 綳绷 綵彩 緑绿 緼缊 縴纤 罎坛 羶膻 翫玩 舘馆 菴庵 "
+    "葯药 蒓莼 蔘参 藴蕴 衹只 襉裥 襬摆 覈核 諡谥 謡谣 譟噪 譭毁 貍狸 賫赍 贜赃 踰逾 "
+    "蹠跖 輼辒 遡溯 遶绕 醖酝 醣糖 鈅钥 鈡钟 鉆钻 鉳锫 録录 錼镎 鍅钫 鍼针 鎭镇 鎸镌 "
+    "钁镢 钂镋 闇暗 霑沾 韝鞲 頽颓 顔颜 飱飧 餈糍 餬糊 駡骂 鮝鲞 鳬凫 鵰雕 鶿鹚 鷴鹇 "
+    "麫面 齧啮 "
+)
+# Simplified text has these too, in other words: 著名 stays, and 著急 is 着急.
+DOUBTFUL = "著着 乾干 瞭了 徵征 覆复 藉借 夥伙 蒐搜 釐厘 剋克"
 HEADER = '''"""Characters' tables, written by tools/make_unicode_tables.py.
 
 They are from Unicode {version}'s Unihan and EquivalentUnifiedIdeograph.txt.
@@ -91,6 +105,8 @@ if __name__ == "__main__":
     TARGET.write_text(
         HEADER.format(version=version)
         + as_source("SIMPLIFIED", simplified_forms(folder))
+        + as_source("MORE_SIMPLIFIED", dict(MORE_VARIANTS.split()))
+        + as_source("DOUBTFUL", dict(DOUBTFUL.split()))
         + as_source("RADICALS", radicals(lines)),
         encoding="utf-8",
     )

@@ -10,26 +10,19 @@ from libc.stdint cimport uint32_t
 from libc.string cimport memchr
 from libcpp.algorithm cimport sort
 
-from .characters cimport DIGIT, WORD, View, add_cut, caseless, is_han, traits, view_of
+from . cimport joints
+from .characters cimport DIGIT, View, add_cut, caseless, is_han, traits, view_of
 from .support cimport poll
-from .tokens cimport WORD_CHARACTERS_AND_DECIMALS
 from .trie cimport first_node, next_node
-from .units cimport (
-    APOSTROPHES,
-    HAN,
-    INSIDE,
-    NO_POSSESSIVES,
-    OTHER_WORD,
-    SYMBOL,
-    THOUSANDS,
-    make_one_word,
-    mark_units,
-)
+from .units cimport HAN, INSIDE, OTHER_WORD, SYMBOL, make_one_word, mark_units
 
 JOINS = {
-    "number": THOUSANDS,
-    "contraction": APOSTROPHES,
-    "contraction_not_possessive": APOSTROPHES | NO_POSSESSIVES,
+    "number": joints.THOUSANDS,
+    "percent": joints.PERCENT,
+    "contraction": joints.APOSTROPHES,
+    "contraction_not_possessive": joints.APOSTROPHES | joints.NO_POSSESSIVES,
+    "no_possessive": joints.DROPS_POSSESSIVES,
+    "inner_underscore": joints.INNER_UNDERSCORES,
 }
 
 
@@ -64,7 +57,7 @@ cdef class AutoCutter:
         for kind in keep_whole:
             self.joins |= JOINS.get(kind, 0)
         self.keeps_whole = bool(keep_whole)
-        self.has_ascii_path = not keep_whole
+        self.has_ascii_path = find_whole is None
         if after_numbers:
             self.after_numbers = Trie(sum(map(len, after_numbers)))
             for phrase in after_numbers:
@@ -91,7 +84,7 @@ cdef class AutoCutter:
 
     def _add_hint(self, bytes phrase):
         """Note a phrase's first symbol, and give it in a list."""
-        symbols = [at for at, code in enumerate(phrase) if not traits(code) & WORD]
+        symbols = [at for at, code in enumerate(phrase) if not chr(code).isalnum()]
         for at in symbols:
             self.separates[phrase[at]] = False
         # A phrase with no symbol is one word, and so is kept whole as it is.
@@ -141,9 +134,7 @@ cdef class AutoCutter:
         return self.cut_plainly(tokens, Span(done, end))
 
     cdef inline int cut_plainly(self, Tokens tokens, Span part) except -1 nogil:
-        if self.keep_symbols:
-            return tokens.cut_ascii_with_symbols(part)
-        return tokens.cut_ascii(part, WORD_CHARACTERS_AND_DECIMALS)
+        return tokens.cut_ascii_words(part, self.joins, self.keep_symbols)
 
     cdef int cut(self, Text text) except -1 nogil:
         cdef Buffer[Match] matches

@@ -14,7 +14,7 @@ cdef enum:
     IDEOGRAPH = 32  # Han, whether or not jieba segments it.
     IRREGULAR_CASE = 64  # Its lower case is longer, or depends on its neighbours.
     CAPITAL = 128  # It has a lower case.
-    TRADITIONAL = 256  # It has another form in Simplified Chinese.
+    TRADITIONAL = 256  # It may have another form in Simplified Chinese.
     UNUSUAL = 512  # The folds "lookalikes", "invisible" or "compose" may change it.
     UNSPACED = 1024  # Of a script that is written without spaces, or of Hangul.
     LOWER_SHIFT = 11
@@ -89,7 +89,7 @@ cdef class Text:
     cdef int apply(self, fold) except -1
     cdef void survey(self) noexcept nogil
     cdef int keep_original(self) except -1 nogil
-    cdef void simplify(self) noexcept nogil
+    cdef void fold_punctuation(self) noexcept nogil
     cdef str string(self)
     cdef void fold_full_width(self) noexcept nogil
     cdef void fold_full_width_but_punctuation(self) noexcept nogil

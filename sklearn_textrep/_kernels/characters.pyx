@@ -7,10 +7,9 @@ from libc.string cimport memcpy
 
 from unicodedata import category, is_normalized
 
-from .._unicode import RADICALS, SIMPLIFIED
+from .._unicode import DOUBTFUL, MORE_SIMPLIFIED, RADICALS, SIMPLIFIED
 
-# Of the TRADITIONAL characters whose traits are known.
-cdef uint16_t SIMPLIFIED_FORM[0x10000]
+TRADITIONAL_CODES = frozenset([*SIMPLIFIED, *MORE_SIMPLIFIED, *DOUBTFUL])
 
 
 cdef bint is_ideograph(uint32_t character) noexcept:
@@ -56,9 +55,6 @@ cdef uint32_t ask_interpreter(uint32_t character):
     cdef Py_UCS4 letter = character
     cdef object string = PyUnicode_FromOrdinal(character)
     cdef str lower = string.lower()
-    cdef bint is_traditional = character in SIMPLIFIED
-    if is_traditional:
-        SIMPLIFIED_FORM[character] = SIMPLIFIED[character]
     return (
         KNOWN
         | WORD * (letter.isalnum() or letter == "_")
@@ -68,7 +64,7 @@ cdef uint32_t ask_interpreter(uint32_t character):
         | IDEOGRAPH * is_ideograph(character)
         | IRREGULAR_CASE * (len(lower) > 1 or character == 0x3A3)  # İ and Σ
         | CAPITAL * (lower != string)
-        | TRADITIONAL * is_traditional
+        | TRADITIONAL * <bint>(character in TRADITIONAL_CODES)
         | UNUSUAL * is_unusual(character, string)
         | UNSPACED * (is_ideograph(character) or is_unspaced(character, string))
         | <uint32_t>ord(lower[0]) << LOWER_SHIFT
@@ -146,12 +142,14 @@ cdef class Text:
         memcpy(self.original.data, self.chars.data, self.chars.size * sizeof(uint32_t))
         return 0
 
-    cdef void simplify(self) noexcept nogil:
+    cdef void fold_punctuation(self) noexcept nogil:
+        """Give the apostrophe and the dot within names one form each."""
         cdef Py_ssize_t i
+        cdef uint32_t c
         cdef uint32_t* chars = self.chars.data
         for i in range(self.chars.size):
-            if traits(chars[i]) & TRADITIONAL:
-                chars[i] = SIMPLIFIED_FORM[chars[i]]
+            c = 0x27 if chars[i] == 0x2019 else chars[i]
+            chars[i] = 0xB7 if (c == 0x2022) | (c == 0x2027) | (c == 0x30FB) else c
 
     cdef void fold_full_width(self) noexcept nogil:
         cdef Py_ssize_t i

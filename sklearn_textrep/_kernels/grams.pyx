@@ -342,7 +342,7 @@ cdef inline int64_t most_terms(const Grams* grams, int64_t n_units) noexcept nog
 cdef int refuse_too_many_terms(Py_ssize_t row) except -1 with gil:
     raise ValueError(
         f"The document in row {row} would yield over 1,000,000,000 n-grams, which is "
-        "the limit. Split it into several documents, or narrow ngram_range."
+        "the limit. Split it into several documents, or use shorter n-grams."
     )
 
 

@@ -4,6 +4,7 @@ from libc.stdint cimport uint8_t
 from .auto_cutter cimport AutoCutter
 from .characters cimport Text, View
 from .run_cutter cimport RunCutter
+from .scripts cimport Simplifier
 from .segmenter cimport Segmenter
 from .support cimport Buffer
 from .tagger cimport Tagger
@@ -20,7 +21,9 @@ cdef class TextCutter:
     cdef AutoCutter auto_cutter
     cdef Segmenter segmenter
     cdef RunCutter run_cutter
-    cdef bint lowercases_text, lowercases_tokens, folds_width, simplifies_tokens
+    cdef Simplifier simplifier
+    cdef bint lowercases_text, lowercases_tokens, folds_width, folds_punctuation
+    cdef bint simplifies_tokens
     cdef bint cuts_as_simplified, for_search, keeps_whole, has_ascii_path
     cdef object mend
     cdef Tagger tagger

@@ -2,6 +2,7 @@ from collections.abc import Callable, Collection
 
 from .auto_cutter import AutoCutter
 from .run_cutter import RunCutter
+from .scripts import Simplifier
 from .segmenter import Segmenter
 from .tagger import Tagger
 
@@ -12,6 +13,7 @@ class TextCutter:
         cutter: AutoCutter | Segmenter | RunCutter | None = None,
         folds: Collection[str] = (),
         mend: Callable[[str], str] | None = None,
+        simplifier: Simplifier | None = None,
         cuts_as_simplified: bool = False,
         for_search: bool = False,
         tagger: Tagger | None = None,

@@ -39,8 +39,9 @@ cdef class TextCutter:
     """
 
     def __cinit__(
-        self, method, cutter=None, folds=(), mend=None, bint cuts_as_simplified=False,
-        bint for_search=False, Tagger tagger=None, kept_tags=(),
+        self, method, cutter=None, folds=(), mend=None, Simplifier simplifier=None,
+        bint cuts_as_simplified=False, bint for_search=False, Tagger tagger=None,
+        kept_tags=(),
     ):
         self.method = <Method><int>METHODS.index(method)
         if self.method == AUTO:
@@ -54,9 +55,13 @@ cdef class TextCutter:
         self.lowercases_text = "case" in folds
         self.lowercases_tokens = "token_case" in folds
         self.folds_width = "width" in folds
-        self.simplifies_tokens = "token_script" in folds
+        self.folds_punctuation = "punctuation" in folds
+        self.simplifier = simplifier
+        self.simplifies_tokens = simplifier is not None and (
+            "token_script" in folds or "token_simplified" in folds
+        )
         self.mend = mend
-        self.cuts_as_simplified = cuts_as_simplified
+        self.cuts_as_simplified = simplifier is not None and cuts_as_simplified
         self.for_search = for_search and self.segmenter is not None
         self.tagger = tagger
         for name in tagger.names if tagger is not None else ():
@@ -140,7 +145,7 @@ cdef class TextCutter:
         """Add a token that was cut elsewhere. Only case and script are folded."""
         if self.simplifies_tokens and not view.is_ascii:
             text.load(view)
-            text.simplify()
+            self.simplifier.simplify(text)
             view = View(text.chars.data, text.chars.size, 4, False)
         return tokens.add(view, self.lowercases_text or self.lowercases_tokens)
 
@@ -150,6 +155,8 @@ cdef class TextCutter:
             text.fold_full_width_but_punctuation()
         elif self.folds_width:
             text.fold_full_width()
+        if self.folds_punctuation:
+            text.fold_punctuation()
         if self.lowercases_text or self.method == AUTO or self.simplifies_tokens:
             text.survey()
         if self.mend is not None and text.seen & UNUSUAL:
@@ -164,7 +171,7 @@ cdef class TextCutter:
         cdef bint is_traditional = text.seen & TRADITIONAL
         if is_traditional and self.cuts_as_simplified:
             text.keep_original()
-            text.simplify()
+            self.simplifier.simplify(text)
         if self.method == AUTO:
             self.auto_cutter.cut(text)
         elif self.method == JIEBA:
@@ -184,7 +191,8 @@ cdef class TextCutter:
         if self.tagger is not None:
             self.keep_by_tag(text)
         if is_traditional and self.simplifies_tokens:
-            text.simplify()
+            if not self.cuts_as_simplified:
+                self.simplifier.simplify(text)
         elif is_traditional and self.cuts_as_simplified:
             text.chars.swap(text.original)
             if self.keeps_whole:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from .characters cimport Text, View
 from .support cimport Buffer, Span, load64
@@ -42,6 +42,8 @@ cdef class Tokens:
     cdef int read_characters(self, Text text) except -1 nogil
     cdef int load_ascii(self, View view, bint lowercase) except -1 nogil
     cdef int cut_ascii(self, Span part, AsciiRule rule) except -1 nogil
-    cdef int cut_ascii_with_symbols(self, Span part) except -1 nogil
+    cdef int cut_ascii_words(
+        self, Span part, uint32_t joins, bint keeps_symbols
+    ) except -1 nogil
     cdef bint is_break(self, Py_ssize_t i) noexcept nogil
     cdef int join(self) except -1 nogil

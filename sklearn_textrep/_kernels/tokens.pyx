@@ -4,8 +4,16 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from .support cimport lowest_bit, poll
+from .joints cimport DROPS_POSSESSIVES, INNER_UNDERSCORES, is_joint, is_possessive
+from .support cimport load64, lowest_bit, poll
 from .term_table cimport PADDING
+
+
+cdef struct Mending:
+    # A bit for each byte of a block: those in words, and those of a possessive's "'s".
+    uint64_t words
+    uint64_t dropped
+    uint64_t drops_next  # 1 if the next block starts with such an "s".
 
 
 cdef inline void copy_ascii(
@@ -76,6 +84,39 @@ cdef inline uint64_t token_bits(const uint8_t* text, AsciiRule rule) noexcept no
                 (text[i] == b".") & is_digit(before[i]) & is_digit(after[i])
             )
     return bits_of(inside)
+
+
+cdef inline void mend(
+    Mending* block, const uint8_t* text, Py_ssize_t start, Py_ssize_t end,
+    uint64_t was_word, uint32_t joins,
+) noexcept nogil:
+    """Apply the rules of joints.pxd to the few bytes of a block that they concern."""
+    cdef const uint8_t* bytes_ = text + start
+    cdef uint8_t flags[BLOCK]
+    cdef uint8_t loose = ord("_") if joins & INNER_UNDERSCORES else ord("'")
+    cdef Py_ssize_t i
+    cdef uint64_t bit, joints, any_ = 0
+    for i in range(BLOCK):
+        flags[i] = (bytes_[i] == b"'") | (bytes_[i] == loose) | (
+            ((bytes_[i] == b",") | (bytes_[i] == b"%")) & is_digit(bytes_[i - 1])
+        )
+    block.dropped, block.drops_next = block.drops_next, 0
+    block.words &= ~block.dropped
+    for i in range(BLOCK // 8):
+        any_ |= load64(flags + 8 * i)
+    joints = bits_of(flags) if any_ else 0
+    block.words &= ~joints
+    while joints:
+        i, bit = lowest_bit(joints), joints & -joints
+        joints ^= bit
+        if not (block.words << 1 | was_word) & bit or start + i >= end:
+            continue
+        if is_joint(text, start + i, end, joins):
+            block.words |= bit
+        elif joins & DROPS_POSSESSIVES and is_possessive(text, start + i, end):
+            block.dropped |= bit | bit << 1
+            block.words &= ~block.dropped
+            block.drops_next = bit >> (BLOCK - 1)
 
 
 @cython.final
@@ -197,18 +238,27 @@ cdef class Tokens:
         self.spans.size = n_edges // 2
         return 0
 
-    cdef int cut_ascii_with_symbols(self, Span part) except -1 nogil:
-        """Do as "auto" does in `cut_ascii`, and make each symbol a token as well."""
+    cdef int cut_ascii_words(
+        self, Span part, uint32_t joins, bint keeps_symbols
+    ) except -1 nogil:
+        """Do the same by the rules of "auto", and if asked make each symbol a token."""
+        cdef const uint8_t* text = self.text.data
         cdef Py_ssize_t at = part.start, n_starts = self.spans.size, n_ends = n_starts
-        cdef uint64_t within, words, symbols, starts, ends, was_word = 0, was_symbol = 0
+        cdef uint64_t within, words, symbols = 0, starts, ends
+        cdef uint64_t was_word = 0, was_symbol = 0
+        cdef Mending mending = Mending(0, 0, 0)
         while at <= part.end:
             self.spans.reserve(n_starts + BLOCK)
             within = ~<uint64_t>0
             if part.end - at < BLOCK:
                 within = (<uint64_t>1 << (part.end - at)) - 1
-            words = token_bits(self.text.data + at, WORD_CHARACTERS_AND_DECIMALS)
-            words &= within
-            symbols = token_bits(self.text.data + at, NOT_SPACES) & within & ~words
+            mending.words = token_bits(text + at, WORD_CHARACTERS_AND_DECIMALS)
+            if joins:
+                mend(&mending, text, at, part.end, was_word, joins)
+            words = mending.words & within
+            if keeps_symbols:
+                symbols = token_bits(text + at, NOT_SPACES) & within
+                symbols &= ~(words | mending.dropped)
             starts = words & ~(words << 1 | was_word) | symbols
             ends = ~words & (words << 1 | was_word) | symbols << 1 | was_symbol
             was_word, was_symbol = words >> (BLOCK - 1), symbols >> (BLOCK - 1)

@@ -32,6 +32,7 @@ cdef struct Term:
     # Its tokens, or NONE if it is only padding.
     int32_t first
     int32_t last
+    uint8_t is_piece  # Whether it is of a family that looks within tokens.
 
 # A byte of the tokens' text: its token, and the span of its character.
 cdef struct Owner:
@@ -43,7 +44,9 @@ PLACED = [("id", "i4"), ("span", "i4", (2,))]
 TOKEN = np.dtype(
     [*PLACED, ("tag", "i4"), ("is_stop", "?"), ("follows_break", "?")], align=True
 )
-TERM = np.dtype([*PLACED, ("first", "i4"), ("last", "i4")])
+TERM = np.dtype(
+    [*PLACED, ("first", "i4"), ("last", "i4"), ("is_piece", "?")], align=True
+)
 
 
 def trace(
@@ -171,7 +174,9 @@ cdef class Tracer:
     cdef Term term_at(self, Py_ssize_t i, Family family) noexcept nogil:
         cdef Span origin = self.writer.origins.data[i]
         cdef Owner first = Owner(NONE, NONE, NONE), last = first
-        if family in (WORDS, PHRASES, CHARACTERS):
+        cdef int32_t id = self.writer.ids.data[i]
+        cdef bint is_piece = family not in (WORDS, PHRASES, CHARACTERS)
+        if not is_piece:
             first.token = self.kept.data[origin.start]
             last.token = self.kept.data[origin.end]
             first.start = self.tokens.data[first.token].start
@@ -181,6 +186,4 @@ cdef class Tracer:
             last = self.owners.data[origin.end - 1]
         if first.start == NONE or last.end == NONE:
             first.start = last.end = NONE
-        return Term(
-            self.writer.ids.data[i], first.start, last.end, first.token, last.token
-        )
+        return Term(id, first.start, last.end, first.token, last.token, is_piece)

@@ -3,6 +3,7 @@
 from libc.stdint cimport uint8_t
 
 from .characters cimport DIGIT, IDEOGRAPH, MARK, SPACE, WORD, is_han, traits
+from .joints cimport DROPS_POSSESSIVES, INNER_UNDERSCORES, is_joint, is_possessive
 from .support cimport poll
 
 
@@ -13,7 +14,7 @@ cdef enum:
 cdef int mark_units(Text text, uint32_t joins) except -1 nogil:
     """Fill text.kinds, which has one more item than there are characters."""
     cdef const uint32_t* chars = text.chars.data
-    cdef Py_ssize_t start = 0, end, at, n = text.chars.size
+    cdef Py_ssize_t start = 0, end, at, word_end = -1, n = text.chars.size
     cdef uint32_t flags
     text.kinds.resize(n + 1)
     cdef uint8_t* kinds = text.kinds.data
@@ -25,11 +26,13 @@ cdef int mark_units(Text text, uint32_t joins) except -1 nogil:
             flags = traits(chars[start])
             if flags & IDEOGRAPH:
                 kinds[start] = OTHER_WORD  # jieba leaves rare characters single.
-            elif flags & WORD:
+            elif flags & WORD and not is_loose(chars[start], joins):
                 kinds[start] = OTHER_WORD
-                end = end_of_word(chars, end, n)
-                while joins and end < n and is_joined(chars, end, n, joins):
-                    end = end_of_word(chars, end + 1, n)
+                end = word_end = end_of_word(chars, end, n, joins)
+            elif start == word_end and joins & DROPS_POSSESSIVES and (
+                is_possessive(chars, start, n)
+            ):
+                kinds[start], end = BLANK, start + 2
             elif flags & SPACE:
                 kinds[start] = BLANK
             else:
@@ -54,51 +57,26 @@ cdef void make_one_word(Text text, Py_ssize_t start, Py_ssize_t end) noexcept no
 
 
 cdef inline Py_ssize_t end_of_word(
-    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n
+    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n, uint32_t joins
 ) noexcept nogil:
     cdef uint32_t flags
     while at < n:
         flags = traits(chars[at])
-        if flags & IDEOGRAPH or not (
-            flags & (WORD | MARK)
-            or chars[at] == ord(".")
-            and at + 1 < n
-            and traits(chars[at - 1]) & traits(chars[at + 1]) & DIGIT
-        ):
+        if flags & IDEOGRAPH:
             break
+        if chars[at] == ord("."):
+            if at + 1 == n or not traits(chars[at - 1]) & traits(chars[at + 1]) & DIGIT:
+                break
+        elif not flags & (WORD | MARK) or is_loose(chars[at], joins):
+            if not is_joint(chars, at, n, joins):
+                break
         at += 1
     return at
 
 
-cdef bint is_joined(
-    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n, uint32_t joins
-) noexcept nogil:
-    """Tell whether the word that ends here goes on past this comma or apostrophe."""
-    if chars[at] == ord(","):
-        return joins & THOUSANDS and separates_thousands(chars, at, n)
-    if not (joins & APOSTROPHES and chars[at] in (0x27, 0x2019) and at + 1 < n):
-        return False
-    if traits(chars[at + 1]) & (WORD | DIGIT | IDEOGRAPH) != WORD:
-        return False
-    return not (
-        joins & NO_POSSESSIVES
-        and chars[at + 1] | 0x20 == ord("s")
-        and end_of_word(chars, at + 1, n) == at + 2
-    )
-
-
-cdef bint separates_thousands(
-    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n
-) noexcept nogil:
-    """Ask for three digits after a comma, and one to three, not decimals, before it."""
-    cdef Py_ssize_t start = at, end = at + 1
-    while start > 0 and traits(chars[start - 1]) & DIGIT:
-        start -= 1
-    while end < n and traits(chars[end]) & DIGIT:
-        end += 1
-    if start > 1 and chars[start - 1] == ord(".") and traits(chars[start - 2]) & DIGIT:
-        return False
-    return 1 <= at - start <= 3 and end - at == 4
+cdef inline bint is_loose(uint32_t character, uint32_t joins) noexcept nogil:
+    """Tell an underscore that is in a word only where it is a joint."""
+    return character == ord("_") and joins & INNER_UNDERSCORES
 
 
 cdef inline bint is_flag_letter(uint32_t character) noexcept nogil:

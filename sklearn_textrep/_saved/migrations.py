@@ -3,6 +3,7 @@
 A migration spells out what it makes, so that later defaults cannot change it.
 """
 
+import re
 from copy import copy
 from itertools import chain
 from typing import Any
@@ -46,8 +47,15 @@ def migrate_attributes(state: Plain, class_name: str) -> Plain:
     return attributes
 
 
-# The defaults that an estimator overrode for its job, as it now does only for "auto".
-_WERE_AUTO = {"Tokenizer": {"keep_symbols": False, "script": "keep", "keep_whole": ()}}
+# Defaults that are now "auto". The saved model, or OldModel, has what they meant.
+_WERE_AUTO = {
+    "Tokenizer": {
+        "keep_symbols": False,
+        "script": "keep",
+        "keep_whole": (),
+        "user_frequencies": True,
+    }
+}
 
 
 def _without_format_2(old: Plain, owner: object) -> Plain:
@@ -57,6 +65,15 @@ def _without_format_2(old: Plain, owner: object) -> Plain:
 
 def _special_token_analyzer_2(old: Plain, owner: object) -> Plain:
     return _without_format_2(old, owner) | {"record": "analyzer"}
+
+
+def _keyword_model_2(old: Plain, owner: object) -> Plain:
+    """A pattern gave only its tokens, so phrases bridged what it left out."""
+    cutter = old["analyzer"]["cutter"]
+    if cutter["record"] == "pattern_cutter":
+        findall = re.compile(cutter["pattern"]).findall
+        old["analyzer"]["cutter"] = {"record": "callable_cutter", "function": findall}
+    return old
 
 
 def _fields(value: Any) -> Plain:
@@ -179,6 +196,8 @@ _FROM_FORMAT: dict[int, Rewrites] = {
     2: {
         "analyzer": _without_format_2,
         "special_token_analyzer": _special_token_analyzer_2,
+        "dictionary_cutter": lambda old, _: old | {"script_fold": "token_script"},
+        "keyword_model": _keyword_model_2,
         "matrix_part": _without_format_2,
     },
 }

@@ -5,6 +5,7 @@ made at first use and not at load: a Tokenizer that is only a parameter is saved
 same way, and its files may be gone.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,35 @@ def _tokenizer_of(estimator: Any) -> Any:
     return tokenizer if hasattr(tokenizer, "user_words") else None
 
 
+def _analyzer_2(analyzer: Plain, estimator: Any) -> Plain:
+    cutter, tokenizer = analyzer["cutter"], _tokenizer_of(estimator)
+    if "keep_whole" in cutter:
+        whole = getattr(tokenizer, "keep_whole", "auto")
+        cutter |= {
+            "keep_whole": () if isinstance(whole, str) else tuple(whole),
+            "keeps_words_whole": False,
+            "script_fold": "token_script",
+        }
+    folds = {"punctuation": None, "token_simplified": "token_script"}
+    return _with_folds(analyzer, folds, tokenizer)
+
+
+def _with_folds(
+    analyzer: Plain, changes: dict[str, str | None], tokenizer: Any
+) -> Plain:
+    """Rename or drop folds, and spell the user's words by those that are left."""
+    cutter, normalizer = analyzer["cutter"], analyzer["normalizer"]
+    for record, name in (cutter, "own_folds"), (normalizer, "folds"):
+        record[name] = tuple(filter(None, (changes.get(f, f) for f in record[name])))
+    if cutter.get("user_words") and tokenizer is not None:
+        as_given = copy(tokenizer)
+        as_given.user_frequencies = bool(tokenizer.user_frequencies)
+        accents = from_plain(normalizer).without(cutter["own_folds"])
+        respelt = from_plain(cutter).with_words(as_given._read_user_words())
+        analyzer["cutter"] = to_plain(respelt.without_accents(accents))
+    return analyzer
+
+
 def _elmo_model_2(model: Plain, estimator: Any) -> Plain:
     cutter, tokenizer = model["analyzer"]["cutter"], _tokenizer_of(estimator)
     if "keep_symbols" in cutter and getattr(tokenizer, "keep_symbols", "") == "auto":
@@ -49,21 +79,10 @@ def _keyword_model_2(model: Plain, estimator: Any) -> Plain:
 
 
 def _analyzer_1(analyzer: Plain, estimator: Any) -> Plain:
-    cutter, normalizer = analyzer["cutter"], analyzer["normalizer"]
-    if cutter.get("method") == "auto":
-        folds, newer = normalizer["folds"], set(cutter["own_folds"]) - {"width"}
-        normalizer["folds"] = tuple(fold for fold in folds if fold not in newer)
-        # Only the accents, which come first, were taken from the user's words.
-        fold = from_plain(normalizer | {"folds": folds[: folds.index("width")]})
-        tokenizer = _tokenizer_of(estimator)
-        entries = [] if tokenizer is None else tokenizer._read_user_words()
-        words = ((fold(entry.word).strip(), entry.frequency) for entry in entries)
-        cutter |= {
-            "own_folds": ("width",),
-            "user_words": tuple(pair for pair in words if pair[0]),
-            "cuts_as_simplified": False,
-            "splits_numbers": False,
-        }
+    if analyzer["cutter"].get("method") == "auto":
+        analyzer["cutter"] |= {"cuts_as_simplified": False, "splits_numbers": False}
+        folds = dict.fromkeys(["lookalikes", "invisible", "compose"])
+        analyzer = _with_folds(analyzer, folds, _tokenizer_of(estimator))
     return analyzer | {"folds_stop_words": False, "special_tokens": ()}
 
 
@@ -80,7 +99,16 @@ def _keyword_model_1(model: Plain, estimator: Any) -> Plain:
 
 
 _BACK_TO: dict[int, Rewrites] = {
-    2: {"elmo_model": _elmo_model_2, "keyword_model": _keyword_model_2},
+    2: {
+        "analyzer": _analyzer_2,
+        "respelt_terms": lambda old, _: {
+            "record": "terms",
+            "text": old["text"],
+            "offsets": old["offsets"],
+        },
+        "elmo_model": _elmo_model_2,
+        "keyword_model": _keyword_model_2,
+    },
     1: {
         "analyzer": _analyzer_1,
         "keyword_model": _keyword_model_1,

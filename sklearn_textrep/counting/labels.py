@@ -74,7 +74,7 @@ def _read_table(y: Any) -> tuple[list[Any], Array]:
         return _read_column(np.asarray(y.toarray() if sparse.issparse(y) else y)[:, 0])
     if not sparse.issparse(y) and (y := np.asarray(y)).dtype.kind not in "biuf":
         return _flatten(filter(_says_yes, enumerate(row)) for row in y.tolist())
-    cells = sparse.csr_array(y)
+    cells = sparse.csr_array(y if sparse.issparse(y) else np.where(y == -1, 0, y))
     pairs = list(zip(cells.indices.tolist(), cells.data.tolist(), strict=True))
     return _flatten(filter(_says_yes, pairs[a:b]) for a, b in pairwise(cells.indptr))
 

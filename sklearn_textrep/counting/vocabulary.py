@@ -215,9 +215,8 @@ def _why_no_terms(analyzer: Analyzer) -> str:
     units = grams.family
     if grams.shortest > 1 and units in ("words", "characters"):
         besides = " besides its stop_words" if analyzer.stop_words else ""
-        name = "ngram_range" if len(analyzer.grams) == 1 else "word_ngrams"
         return (
-            f"{name}={grams.range} needs a document of {grams.shortest} "
+            f"{grams.parameter}={grams.range} needs a document of {grams.shortest} "
             f"{units}{besides}, and there is none."
         )
     if analyzer.stop_words:

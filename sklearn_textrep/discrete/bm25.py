@@ -121,7 +121,7 @@ class BM25(Vectorizer):
         The terms to use, in place of learning them.
     vocabulary_order : {"sorted", "first_seen", "frequency"}, default="sorted"
         The order of the columns.
-    tie_break : {"sklearn", "term"}, default="sklearn"
+    tie_break : {"sklearn", "term"}, default="term"
         How ties at the `max_features` cut are settled.
     input : {"content", "filename", "file"}, default="content"
         Whether a document is text, a path or an open file.
@@ -195,7 +195,7 @@ class BM25(Vectorizer):
         max_features: int | None = None,
         vocabulary: VocabularyOption = None,
         vocabulary_order: str = "sorted",
-        tie_break: str = "sklearn",
+        tie_break: str = "term",
         input: str = "content",
         encoding: str = "utf-8",
         decode_error: str = "strict",

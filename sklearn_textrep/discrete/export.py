@@ -19,6 +19,7 @@ from ..text.grams import SINGLE_WORDS
 from ..text.normalize import Normalizer
 from ..text.options import SKLEARN_PATTERN
 from ..text.read import Reader
+from ..text.terms import Terms
 from .bag_of_words import BagOfWords
 from .counts import TermFrequency
 from .hashed import HashedModel, HashedVectorizer
@@ -99,14 +100,14 @@ def _from_recipe(recipe: Recipe) -> CountVectorizer:
     theirs.set_params(
         **_text_parameters(recipe.analyzer),
         **_limits(selection),
-        vocabulary=dict(given.terms.mapping) if given.is_fixed else None,
+        vocabulary=_vocabulary(given.terms) if given.is_fixed else None,
         dtype=np.dtype(selection.dtype).type,
     )
     return theirs
 
 
 def _from_model(model: TermModel, selection: Selection) -> CountVectorizer:
-    weighting, vocabulary = model.weighting, dict(model.terms.mapping)
+    weighting, vocabulary = model.weighting, _vocabulary(model.terms)
     theirs = _with_weighting(weighting)
     if isinstance(weighting, TfidfWeights) and not weighting.use_idf:
         # With no idf_ to set, only a fit makes a TfidfVectorizer ready.
@@ -154,6 +155,11 @@ def _with_weighting(weighting: Weighting) -> CountVectorizer:
         smooth_idf=weighting.smooth_idf,
         sublinear_tf=weighting.sublinear_tf,
     )
+
+
+def _vocabulary(terms: Terms) -> dict[str, int]:
+    """scikit-learn compares exactly, so it gets the terms as text spells them."""
+    return dict(getattr(terms, "spellings", terms).mapping)
 
 
 def _limits(selection: Selection) -> dict[str, Any]:

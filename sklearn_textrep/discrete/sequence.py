@@ -37,7 +37,7 @@ from ..text.wordpiece import WordPieceCutter, read_vocab_file
 from ..words.stop_words import StopWords
 from .model import TermModel
 from .sequence_layout import SequenceLayout
-from .vectorizer import Vectorizer, split_rows, warn_of_unmatchable
+from .vectorizer import Vectorizer, split_rows
 
 
 class SequenceIndexer(Vectorizer):
@@ -329,14 +329,12 @@ class SequenceIndexer(Vectorizer):
         return TextOptions.of(self, kept_tokens=tuple(known))
 
     def _analyzer(self, given: GivenTerms, **settled: Any) -> Analyzer:
-        analyzer = replace(self._text_options(given), **settled).resolve_for_fit()
+        return replace(self._text_options(given), **settled).resolve_for_fit()
+
+    def _is_word(self, term: str) -> bool:
         # Upper case is meant in [MASK] and the like, and in a model's own file.
         is_models = self.analyzer == "wordpiece" or PATH.accepts(self.vocabulary)
-        if given.is_fixed and not is_models:
-            words = filter(str.isalpha, given.terms.strings())
-            roles_played = self._roles().values()
-            warn_of_unmatchable([w for w in words if w not in roles_played], analyzer)
-        return analyzer
+        return term.isalpha() and not is_models and term not in self._roles().values()
 
     def _learns_weights(self) -> bool:
         return self.max_length is None  # The width of its rows.

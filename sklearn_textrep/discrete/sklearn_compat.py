@@ -93,6 +93,13 @@ class SklearnVectorizer(TransformerMixin, Estimator[Model], auto_wrap_output_key
         self._check_parameters()
         return self._text_options().resolve()
 
+    def _read_word_lists(self) -> Analyzer:
+        return (
+            self._plain_analyzer()
+            if self._needs_fit()
+            else cast(Any, self._fitted).analyzer
+        )
+
     def _word_analyzer(self) -> Analyzer:
         """As in scikit-learn, any analyzer has the tokenizer that words would have."""
         analyzer = self._plain_analyzer()
@@ -118,7 +125,8 @@ class SklearnVectorizer(TransformerMixin, Estimator[Model], auto_wrap_output_key
             steps._forget_model()
             steps._kept_analyzer = analyzer
         if "build_analyzer" in overridden:
-            return _analyzer_of(steps.build_analyzer())
+            built = steps.build_analyzer()
+            return built if isinstance(built, Analyzer) else _analyzer_of(built)
         return steps._with_own_steps(analyzer)
 
     def _with_own_steps(self, analyzer: Analyzer) -> Analyzer:

@@ -1,4 +1,4 @@
-"""Words, characters and subwords at once, weighed by rarity and by the labels."""
+"""Words, characters and subwords at once, weighed by rarity."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -104,10 +104,12 @@ class TextVectorizer(Vectorizer):
         The shortest and the longest n-gram of words. None turns the family off.
     char_ngrams : (int, int) or None, default=(1, 2)
         The same for characters.
-    subword_ngrams : (int, int) or None, default=(3, 5)
+    subword_ngrams : (int, int) or None, default=(4, 4)
         The same for the letters of a word between "<" and ">".
-    use_labels : bool, default=True
-        Whether a term weighs more the better it tells the classes in `y` apart.
+    use_labels : bool, default=False
+        Whether a term weighs more the better it tells the classes in `y` apart. The
+        training rows then hold their own labels, so a later step that validates itself,
+        such as a grid search or a calibration, scores too well.
     tokenizer : str, Tokenizer or callable, default=None
         How text is cut into words. By default, symbols are words too.
     token_pattern : str, default=None
@@ -130,7 +132,7 @@ class TextVectorizer(Vectorizer):
         The terms to use, in place of learning them.
     vocabulary_order : {"sorted", "first_seen", "frequency"}, default="sorted"
         The order of the columns.
-    tie_break : {"sklearn", "term"}, default="sklearn"
+    tie_break : {"sklearn", "term"}, default="term"
         How ties at the `max_features` cut are settled.
     input : {"content", "filename", "file"}, default="content"
         Whether a document is text, a path or an open file.
@@ -185,7 +187,7 @@ class TextVectorizer(Vectorizer):
     >>> model.predict(["真好吃", "awfully"])
     array([1, 0])
     >>> TextVectorizer(word_ngrams=(1, 1)).build_analyzer()("好吃ok")
-    ['char:好', 'char:吃', 'char:好吃', 'sub:<ok', 'sub:ok>', 'sub:<ok>', '好吃', 'ok']
+    ['char:好', 'char:吃', 'char:好吃', 'sub:<ok>', '好吃', 'ok']
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {
@@ -202,8 +204,8 @@ class TextVectorizer(Vectorizer):
         self,
         word_ngrams: tuple[int, int] | None = (1, 2),
         char_ngrams: tuple[int, int] | None = (1, 2),
-        subword_ngrams: tuple[int, int] | None = (3, 5),
-        use_labels: bool = True,
+        subword_ngrams: tuple[int, int] | None = (4, 4),
+        use_labels: bool = False,
         *,
         tokenizer: TokenizerOption = None,
         token_pattern: str | None = None,
@@ -216,7 +218,7 @@ class TextVectorizer(Vectorizer):
         max_features: int | None = None,
         vocabulary: VocabularyOption = None,
         vocabulary_order: str = "sorted",
-        tie_break: str = "sklearn",
+        tie_break: str = "term",
         input: str = "content",
         encoding: str = "utf-8",
         decode_error: str = "strict",
@@ -256,14 +258,14 @@ class TextVectorizer(Vectorizer):
 
     def _text_options(self) -> TextOptions:
         families = [
-            ("unspaced", self.char_ngrams, CHARACTER_PREFIX),
-            ("spaced_subwords", self.subword_ngrams, SUBWORD_PREFIX),
-            ("words", self.word_ngrams, ""),
+            ("unspaced", "char_ngrams", CHARACTER_PREFIX),
+            ("spaced_subwords", "subword_ngrams", SUBWORD_PREFIX),
+            ("words", "word_ngrams", ""),
         ]
         grams = tuple(
-            Grams(family, int(sizes[0]), int(sizes[1]), prefix)
-            for family, sizes, prefix in families
-            if sizes is not None
+            Grams(family, int(sizes[0]), int(sizes[1]), prefix, name)
+            for family, name, prefix in families
+            if (sizes := getattr(self, name)) is not None
         )
         if not grams:
             raise InvalidInputError(

@@ -12,7 +12,6 @@ from sklearn.utils.metaestimators import available_if
 from .._caller import warn_of_setting
 from .._resources import count_threads
 from .._typing import Array, Documents, Matrix
-from .._unicode import SIMPLIFIED
 from .._validation import BOOLEAN, DTYPE, InvalidInputError, Rule
 from ..counting.labels import Labels
 from ..counting.rows import RowStack
@@ -20,7 +19,9 @@ from ..counting.vocabulary import VOCABULARY_RULES, GivenTerms, Selection
 from ..text.analysis import Analysis
 from ..text.analyzer import Analyzer
 from ..text.options import TEXT_RULES
-from ..text.stream import Stream, check_not_wrapped
+from ..text.read import check_not_wrapped
+from ..text.stream import Stream
+from ..text.terms import Terms
 from .accumulator import Accumulator
 from .counts import TermFrequency
 from .eli5_spans import Rename, weighted_spans
@@ -55,7 +56,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the vocabulary, and any weights, from the documents `X`."""
         recipe = self._recipe()
-        stream = self._stream(recipe.analyzer, X)
+        stream = self._stream(recipe.analyzer, X, fits=True)
         corpus = recipe.count(stream, self._labels(y))
         self._model = recipe.learn(corpus.statistics, stream.n_threads)[0]
         return self
@@ -63,7 +64,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
     def fit_transform(self, X: Documents, y: object = None) -> Matrix:  # type: ignore[override]
         """Fit on the documents `X` and give their rows, reading them once."""
         recipe = self._recipe()
-        stream = self._stream(recipe.analyzer, X)
+        stream = self._stream(recipe.analyzer, X, fits=True)
         corpus = recipe.count(stream, self._labels(y), keep=recipe.weighting.reads)
         model, column_of = recipe.learn(corpus.statistics, stream.n_threads)
         rows = rows_of(corpus, model, column_of, stream.n_threads)
@@ -82,7 +83,9 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         before = self._model
         accumulator = self._accumulator(before)
         recipe = self._recipe_with(accumulator.analyzer, accumulator.recipe.given)
-        batch = accumulator.count(self._stream(recipe.analyzer, X), self._labels(y))
+        batch = accumulator.count(
+            self._stream(recipe.analyzer, X, fits=True), self._labels(y)
+        )
         accumulator.add(batch, recipe)
         while accumulator is not before and not self._swap_model(before, accumulator):
             # Another thread's first batch came sooner, so this one joins it.
@@ -144,7 +147,8 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
               ``OneHot(layout="position")``.
         """
         model = self._usable_model()
-        check_not_wrapped(model.analyzer, [document])
+        if model.analyzer.cuts_words and not model.analyzer.takes_any_type:
+            check_not_wrapped([document], is_fit=False)
         return explain_row(model, self._analyze(document))
 
     @available_if(lambda self: self._columns_are_terms)  # type: ignore[untyped-decorator]
@@ -180,7 +184,8 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
     def _recipe(self, **settled: Any) -> Recipe:
         self._check_parameters()
         given = self._given_terms()
-        return self._recipe_with(self._analyzer(given, **settled), given)
+        analyzer = self._analyzer(given, **settled)
+        return self._recipe_with(analyzer, self._matching(given, analyzer))
 
     def _recipe_with(self, analyzer: Analyzer, given: GivenTerms) -> Recipe:
         return Recipe(analyzer, given, self._selection(given), self._weighting(given))
@@ -192,9 +197,35 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         return GivenTerms.as_columns(self.vocabulary)
 
     def _analyzer(self, given: GivenTerms, **settled: Any) -> Analyzer:
-        analyzer = replace(self._text_options(), **settled).resolve_for_fit()
-        warn_of_unmatchable(given.terms.strings(), analyzer)
-        return analyzer
+        return replace(self._text_options(), **settled).resolve_for_fit()
+
+    def _matching(self, given: GivenTerms, analyzer: Analyzer) -> GivenTerms:
+        """Under "auto", let a vocabulary match as stop words do. Name what cannot."""
+
+        def fold(term: str) -> str:
+            return (
+                term if term in analyzer.special_tokens else analyzer.normalizer(term)
+            )
+
+        if not given.is_fixed:
+            return given
+        terms = given.terms.folded(fold) if analyzer.folds_stop_words else given.terms
+        names = [name for name in terms.strings() if self._is_word(name)]
+        folded = list(map(fold, names))
+        is_lost = terms.find(folded) != Terms.from_strings(names).ids_in(
+            given.terms.table
+        )
+        if is_lost.any():
+            lost = is_lost.argmax()
+            warn_of_setting(
+                f"In vocabulary, terms such as {names[lost]!r} can never match, as the "
+                f"text is folded to {folded[lost]!r}. Upper case needs lowercase=False."
+            )
+        return replace(given, terms=terms)
+
+    def _is_word(self, term: str) -> bool:
+        """Tell whether a term of a given vocabulary is meant to be found in text."""
+        return True
 
     def _labels(self, y: Any) -> Labels | None:
         """Read the classes, if the weighting learns from them."""
@@ -238,7 +269,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         return self._model_of(given, self._analyzer(given))
 
     def _model_of(self, given: GivenTerms, analyzer: Analyzer) -> TermModel:
-        recipe = self._recipe_with(analyzer, given)
+        recipe = self._recipe_with(analyzer, self._matching(given, analyzer))
         return replace(
             recipe.learn(recipe.counter().statistics())[0], is_complete=False
         )
@@ -259,6 +290,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
             )
         is_fixed = model.is_fixed
         given = GivenTerms.of(self.vocabulary_) if is_fixed else self._given_terms()
+        given = replace(given, terms=model.terms) if is_fixed else given
         return Accumulator(self._recipe_with(model.analyzer, given), model.statistics)
 
     def _is_ready(self, attribute: str) -> bool:
@@ -268,8 +300,8 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
 
     # From documents to a matrix.
 
-    def _stream(self, analyzer: Analyzer, X: Documents) -> Stream:
-        return Stream.of(self._with_overrides(analyzer), X, self)
+    def _stream(self, analyzer: Analyzer, X: Documents, fits: bool = False) -> Stream:
+        return Stream.of(self._with_overrides(analyzer), X, self, fits)
 
     def _analyze(self, document: Any) -> Analysis:
         analyzer = self._usable_model().analyzer
@@ -294,22 +326,3 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
 
 def split_rows(values: Array, offsets: Array) -> list[Array]:
     return np.split(values, offsets[1:-1]) if len(offsets) > 1 else []
-
-
-def warn_of_unmatchable(terms: list[str], analyzer: Analyzer) -> None:
-    normalizer = analyzer.normalizer
-    term = next((term for term in terms if term != term.lower()), None)
-    if term is not None and normalizer.lowercases:
-        warn_of_setting(
-            f"Upper case characters are in the vocabulary, as in {term!r}, but "
-            "lowercase=True, so such terms can never match."
-        )
-    if "token_script" in normalizer.folds:
-        term = next(
-            (term for term in terms if term != term.translate(SIMPLIFIED)), None
-        )
-        if term is not None:
-            warn_of_setting(
-                f"Traditional characters are in the vocabulary, as in {term!r}, but "
-                "tokens are written in Simplified ones, so such terms can never match."
-            )

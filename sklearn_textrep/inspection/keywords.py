@@ -154,7 +154,7 @@ class KeywordExtractor(Estimator[KeywordModel]):
     def _idf(self, analyzer: Analyzer, X: Documents | None) -> IdfTable | str:
         if self._needs_fit():
             documents = [] if X is None else X
-            stream = Stream.of(analyzer, documents, self)
+            stream = Stream.of(analyzer, documents, self, fits=True)
             return IdfTable.learn(count_corpus(stream).statistics)
         if self.idf == "jieba":
             return jieba_data.checksum(jieba_data.IDF_TABLE)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, Self, cast
 
 import numpy as np
@@ -26,7 +26,7 @@ from ..text.analyzer import Analyzer, Batch
 from ..text.positions import TokenStream, offsets_of, ranges
 from ..text.stream import Stream
 from ..text.terms import NO_TERMS, Terms, columns_of
-from .parts import Change, Live, Part, Search
+from .parts import Change, Live, Part, Search, Sought
 from .ranking import QUERIES_AT_ONCE, Hits, as_hits, as_vectors
 
 _NO_ROWS = Rows(
@@ -87,7 +87,9 @@ class BM25Part(Part, kind="bm25_part"):
     def _prepare_to_add(
         self, documents: list[Any], first_slot: int
     ) -> Callable[[], None]:
-        stream = Stream.of(self._for_documents, documents, self._vectorizer)
+        stream = Stream.of(
+            self._for_documents, documents, self._vectorizer, not first_slot
+        )
         corpus = count_corpus(stream, keep=Rows, first_seen=True)
         terms, given = corpus.statistics.terms, self._recipe.given
         ids = np.arange(len(terms), dtype=np.int32)
@@ -285,8 +287,10 @@ class BM25Part(Part, kind="bm25_part"):
         matrix = sparse.csr_array((weights, columns, offsets), (len(lengths), n_terms))
         return as_vectors(matrix[live.slots], unit_length=True)
 
-    def analyzers(self) -> tuple[Analyzer, Analyzer]:
-        return self._for_queries, self._for_documents
+    def sought(self, query: Any) -> Sought:
+        terms = self._for_queries(query)
+        idf = self._idf(Terms.from_strings(terms).ids_in(self._table))
+        return Sought(list(compress(terms, idf)), self._for_documents)
 
     @cached_property
     def _for_documents(self) -> Analyzer:

@@ -1,13 +1,13 @@
 """An index's documents, their ids and its parts, which change together."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
 from .._caching import ProcessLock, SharedLock
 from .._records import Saveable, to_plain
+from .._resources import Result
 from .._typing import Array
 from .._validation import InvalidInputError
 from ..text.read import Reader
@@ -69,29 +69,25 @@ class Collection(Saveable, kind="collection"):
         # The rest of a change that an exception or a fork has cut short.
         self._unfinished: Callable[[], None] | None = None
 
-    def __len__(self) -> int:
-        with self._lock.shared():
-            if self._unfinished is None:
-                return len(self._shelf.slot_of)
-        with self._writing():
-            return len(self._shelf.slot_of)
+    def read(self, work: Callable[[Shelf], Result], refreshes: bool = True) -> Result:
+        """Work on the shelf, up to date, and keep it from changing meanwhile."""
 
-    @contextmanager
-    def reading(self) -> Iterator[Shelf]:
-        """Give the shelf, up to date, and keep it from changing meanwhile."""
-        with self._lock.shared():
-            if self._unfinished is None and not self._shelf.is_stale:
-                yield self._shelf
-                return
-        with self._writing():
-            shelf = self._shelf
-            if shelf.is_stale:  # So no other thread is reading its parts.
+        def work_if_ready() -> list[Result]:
+            is_behind = self._unfinished or (refreshes and self._shelf.is_stale)
+            return [] if is_behind else [work(self._shelf)]
+
+        for result in self._lock.shared(work_if_ready):
+            return result
+        with self._turn():
+            shelf = self._finished()
+            if refreshes and shelf.is_stale:  # So no other thread is reading its parts.
                 live = shelf.live()
                 shelf.parts = tuple(part.refreshed(live) for part in shelf.parts)
-            yield shelf
+            return work(shelf)
 
     def add(self, documents: list[Any], ids: list[Hashable] | None) -> None:
-        with self._writing():
+        with self._turn():
+            self._finished()
             first = self._next_number
             if ids is None:
                 if first is None:
@@ -106,7 +102,8 @@ class Collection(Saveable, kind="collection"):
             )
 
     def remove(self, ids: list[Hashable]) -> None:
-        with self._writing():
+        with self._turn():
+            self._finished()
             for id_ in ids:
                 if id_ not in self._shelf.slot_of:
                     raise KeyError(
@@ -145,24 +142,22 @@ class Collection(Saveable, kind="collection"):
             shelf.slot_of.update(zip(ids, range(first, len(shelf.ids)), strict=True))
             self._next_number = next_number
 
-        with self._lock.exclusive():
+        def start() -> None:
             self._unfinished = commit
-            self._finish()
+            self._finished()
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        with self._turn():
-            self._finish()
-            yield
+        self._lock.exclusive(start)
 
-    def _finish(self) -> None:
+    def _finished(self) -> Shelf:
         """Complete any change. Each of its steps may be repeated, and none is read."""
         if self._unfinished is not None:
             self._unfinished()
             self._unfinished = None
+        return self._shelf
 
     def arguments(self) -> dict[str, Any]:
-        with self._writing():
+        with self._turn():
+            self._finished()
             # Nothing is saved of the documents that were removed.
             self._shelf = shelf = self._shelf.compacted()
             return {

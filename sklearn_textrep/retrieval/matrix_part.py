@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -27,7 +28,7 @@ from ..inspection.prediction import steps_of
 from ..text.analyzer import Analyzer
 from ..text.positions import concatenate
 from ..text.terms import Terms
-from .parts import Change, Live, Part, Search
+from .parts import Change, Live, Part, Search, Sought
 from .ranking import Hits, Vectors, as_vectors
 
 
@@ -47,6 +48,14 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     def __post_init__(self) -> None:
         if self.slots.dtype.kind != "i":
             raise ValueError("its slots are not whole numbers")
+
+    @classmethod
+    def empty(cls, vectorizer: Any, live: Live, counts_unknown_terms: bool) -> Self:
+        """Start with no documents, and read the word lists now."""
+        analyzers = tuple(step._read_word_lists() for step in _ours_in(vectorizer))
+        return cls(
+            vectorizer, None, live.slots, counts_unknown_terms, kept_analyzers=analyzers
+        )
 
     @classmethod
     def fit(cls, vectorizer: Any, live: Live, counts_unknown_terms: bool) -> Self:
@@ -171,7 +180,7 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     def unit_rows(self, live: Live) -> Matrix:
         return as_vectors(self._matrix(), unit_length=True)
 
-    def analyzers(self) -> tuple[Analyzer, Analyzer] | None:
+    def sought(self, query: Any) -> Sought | None:
         first = steps_of(self.vectorizer)[0]
         if not (isinstance(first, Vectorizer) and first._columns_are_terms):
             if self.vectors is not None and sparse.issparse(self.vectors.matrix()):
@@ -180,8 +189,10 @@ class MatrixPart(Record, Part, kind="matrix_part"):
                     "terms, so the spans may differ from what the search matched."
                 )
             return None
-        analyzer = first._with_overrides(first._usable_model().analyzer.for_text)
-        return analyzer, analyzer
+        model = first._usable_model()
+        analyzer = first._with_overrides(model.analyzer.for_text)
+        terms = analyzer(query)
+        return Sought(list(compress(terms, model.terms.find(terms) >= 0)), analyzer)
 
 
 def can_count_unknown_terms(vectorizer: Any) -> bool:

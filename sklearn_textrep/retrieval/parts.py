@@ -34,6 +34,13 @@ class Search(NamedTuple):
     documents: Sequence[Any]
 
 
+class Sought(NamedTuple):
+    """A query's terms that count, and what finds them in a document."""
+
+    terms: list[str]
+    analyzer: Analyzer
+
+
 class Part(Saveable):
     """One vectorizer's view of the documents. Its hits are slots."""
 
@@ -70,6 +77,6 @@ class Part(Saveable):
         """Give each document's vector at length 1."""
         raise NotImplementedError
 
-    def analyzers(self) -> tuple[Analyzer, Analyzer] | None:
-        """Give those of queries and of documents, if it matches terms."""
+    def sought(self, query: Any) -> Sought | None:
+        """Say what a query looks for in a document, if it matches terms."""
         raise NotImplementedError

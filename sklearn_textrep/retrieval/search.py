@@ -25,7 +25,7 @@ from .bm25_part import BM25Part, query_analyzer
 from .collection import Collection, Shelf
 from .duplicates import similar_groups
 from .matrix_part import MatrixPart, can_count_unknown_terms
-from .parts import Live, Part, Search
+from .parts import Live, Part, Search, Sought
 from .ranking import Hits
 
 IdHits: TypeAlias = list[tuple[Any, float]]
@@ -59,7 +59,7 @@ class SearchIndex(Estimator[Collection]):
         takes words and the characters within them, in both Chinese scripts. With a
         `BM25` the score is BM25's, and with any other transformer it is the cosine. A
         list makes a hybrid index, whose rankings are merged by reciprocal rank fusion.
-    unknown_terms : {"ignore", "count"}, default="ignore"
+    unknown_terms : {"count", "ignore"}, default="count"
         Whether a query's terms that are in no document lower its cosines.
     n_jobs : int, default=None
         The number of threads for many queries. -1 is one for each core.
@@ -111,7 +111,7 @@ class SearchIndex(Estimator[Collection]):
         self,
         vectorizer: Any = None,
         *,
-        unknown_terms: str = "ignore",
+        unknown_terms: str = "count",
         n_jobs: int | None = None,
     ) -> None:
         self.vectorizer = vectorizer
@@ -170,16 +170,18 @@ class SearchIndex(Estimator[Collection]):
         collection = self._fitted
         texts = _read(queries, replace(collection.reader, input="content"))
         ids = None if among is None else _read_ids("among", among)
-        with collection.reading() as shelf:
+
+        def hits(shelf: Shelf) -> list[IdHits]:
             search = self._search(shelf, k, ids)
-            found = (
-                [part.search(texts, search) for part in shelf.parts] if texts else []
-            )
-            return _merged(found, shelf, k)
+            parts = shelf.parts if texts else ()
+            return _merged([part.search(texts, search) for part in parts], shelf, k)
+
+        return collection.read(hits)
 
     def neighbors(self, k: int = 10) -> list[IdHits]:
         """Give the hits of each document among the others, in the order of `ids_`."""
-        with self._fitted.reading() as shelf:
+
+        def hits(shelf: Shelf) -> list[IdHits]:
             live, search = shelf.live(), self._search(shelf, k, None)
             search = search._replace(k=search.k + 1)  # A document finds itself too.
             found = [
@@ -188,6 +190,8 @@ class SearchIndex(Estimator[Collection]):
             ]
             return _merged(found, shelf, k)
 
+        return self._fitted.read(hits)
+
     def highlight(self, query: Any, id: Hashable) -> list[Span]:
         """Give the (start, end) of each of a query's matches in a document's text.
 
@@ -195,16 +199,18 @@ class SearchIndex(Estimator[Collection]):
         """
         collection = self._fitted
         [query] = _read([query], replace(collection.reader, input="content"))
-        with collection.reading() as shelf:
+
+        def sought(shelf: Shelf) -> tuple[Any, list[Sought]]:
             if id not in shelf.slot_of:
                 raise KeyError(f"No document has the id {id!r}.")
-            document = shelf.documents[shelf.slot_of[id]]
-            pairs = [pair for part in shelf.parts if (pair := part.analyzers())]
-        matches = []
-        for for_queries, for_documents in pairs or [_default_analyzers()]:
-            analysis = for_documents.analyze(document)
-            wanted = analysis.vocabulary.find(for_queries(query))
-            matches.append(analysis.pieces(np.isin(analysis.terms["id"], wanted))[1])
+            found = [terms for part in shelf.parts if (terms := part.sought(query))]
+            return shelf.documents[shelf.slot_of[id]], found
+
+        (document, found), matches = collection.read(sought), []
+        for terms, analyzer in found or [_sought_by_default(query)]:
+            analysis = analyzer.analyze(document)
+            wanted = np.isin(analysis.terms["id"], analysis.vocabulary.find(terms))
+            matches.append(analysis.pieces(wanted)[1])
         return joined(np.concatenate(matches))
 
     def duplicates(self, min_score: float) -> list[list[Any]]:
@@ -214,32 +220,34 @@ class SearchIndex(Estimator[Collection]):
         is in a group if it is that close to any one of the others.
         """
         _MIN_SCORE.check("min_score", min_score)
-        with self._fitted.reading() as shelf:
+
+        def vectors(shelf: Shelf) -> tuple[list[Any], Any]:
             ids = shelf.live_ids()
-            if not ids:
-                return []
-            units = shelf.parts[0].unit_rows(shelf.live())
+            return ids, shelf.parts[0].unit_rows(shelf.live()) if ids else None
+
+        ids, units = self._fitted.read(vectors)
+        if not ids:
+            return []
         return [[ids[row] for row in rows] for rows in similar_groups(units, min_score)]
 
     @property
     def vectorizer_(self) -> Any:
         """The fitted clone of `vectorizer`, or for a hybrid index a list of them."""
-        with self._fitted.reading() as shelf:
-            live = shelf.live()
-            fitted = [part.fitted_vectorizer(live) for part in shelf.parts]
+        fitted = self._fitted.read(
+            lambda shelf: [part.fitted_vectorizer(shelf.live()) for part in shelf.parts]
+        )
         is_list = len(fitted) > 1 or isinstance(self.vectorizer, list | tuple)
         return fitted if is_list else fitted[0]
 
     @property
     def ids_(self) -> list[Any]:
         """The documents' ids, in the order added."""
-        with self._fitted.reading() as shelf:
-            return shelf.live_ids()
+        return self._fitted.read(Shelf.live_ids, refreshes=False)
 
     @property
     def n_documents_(self) -> int:
         """The number of documents in the index."""
-        return len(self._fitted)
+        return self._fitted.read(lambda shelf: len(shelf.slot_of), refreshes=False)
 
     def _collect(
         self, X: Documents, ids: Iterable[Hashable] | None, may_be_empty: bool
@@ -250,13 +258,6 @@ class SearchIndex(Estimator[Collection]):
             BM25() if vectorizer is None else _clone(vectorizer)
             for vectorizer in (given if isinstance(given, list | tuple) else [given])
         ]
-        if self.unknown_terms == "count" and not any(
-            map(can_count_unknown_terms, vectorizers)
-        ):
-            warn_of_setting(
-                "unknown_terms='count' has no effect. It needs the cosines of one of "
-                "our vectorizers that has a vocabulary, such as SmoothedTfidf()."
-            )
         reader = _take_reader(vectorizers)
         documents = _read(X, reader)
         known = _ids_for(documents, ids)
@@ -277,7 +278,7 @@ class SearchIndex(Estimator[Collection]):
             return BM25Part.fit(vectorizer, live.documents, is_empty)
         counts = self.unknown_terms == "count" and can_count_unknown_terms(vectorizer)
         if is_empty:
-            return MatrixPart(vectorizer, None, live.slots, counts)
+            return MatrixPart.empty(vectorizer, live, counts)
         return MatrixPart.fit(vectorizer, live, counts)
 
     def _search(self, shelf: Shelf, k: int, among: list[Hashable] | None) -> Search:
@@ -318,6 +319,11 @@ def _fused(rankings: Iterable[Hits]) -> Hits:
 def _default_analyzers() -> tuple[Analyzer, Analyzer]:
     analyzer = BM25()._recipe_for_search().analyzer
     return query_analyzer(analyzer), analyzer
+
+
+def _sought_by_default(query: Any) -> Sought:
+    for_queries, for_documents = _default_analyzers()
+    return Sought(for_queries(query), for_documents)
 
 
 def _clone(vectorizer: Any) -> Any:

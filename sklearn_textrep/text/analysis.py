@@ -18,8 +18,8 @@ class Analysis(NamedTuple):
     # A row for each token: id (in `words`), span, tag, is_stop and follows_break.
     tokens: Array
     words: Terms
-    # A row for each term of `scan`: id (in `vocabulary`), span, and its first and last
-    # token.
+    # A row for each term of `scan`: id (in `vocabulary`), span, its first and last
+    # token, and whether it is_piece of tokens.
     terms: Array
     vocabulary: Terms
 
@@ -46,4 +46,6 @@ class Analysis(NamedTuple):
         spans, bounds = self.tokens["span"][tokens], self.terms["span"][terms]
         spans = np.where(bounds < 0, spans, spans.clip(bounds[:, :1], bounds[:, 1:]))
         is_piece = (spans[:, 0] < spans[:, 1]) & ~self.tokens["is_stop"][tokens]
+        # Of a term with no place, only whole tokens can be told.
+        is_piece &= (bounds[:, 0] >= 0) | ~self.terms["is_piece"][terms]
         return terms[is_piece], spans[is_piece]

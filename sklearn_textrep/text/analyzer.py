@@ -17,7 +17,6 @@ from .._kernels.text_cutter import TextCutter
 from .._kernels.tracer import trace
 from .._records import Record
 from .._saved import load_model, model_state
-from ..words.stop_words import spellings
 from .analysis import Analysis
 from .cut import Content, Cutter, RuleCutter, Scans
 from .grams import SINGLE_WORDS, Grams
@@ -241,9 +240,11 @@ class Analyzer(Record, kind="analyzer"):
         return tokens if self.cutter.keeps_token_lists else " ".join(tokens)
 
     def _out_of_memory(self) -> MemoryError:
-        ranges = [grams.range for grams in self.grams if grams.longest > 1]
-        cause = f"ngram_range={ranges[0]} gives" if ranges else "The documents hold"
-        fix = "Narrow ngram_range, pass" if ranges else "Pass"
+        longest = max(self.grams, key=lambda grams: grams.longest)
+        cause, fix = "The documents hold", "Pass"
+        if longest.longest > 1:
+            cause = f"{longest.parameter}={longest.range} gives"
+            fix = f"Narrow {longest.parameter}, pass"
         return MemoryError(
             f"{cause} more distinct terms than fit in memory. All are held until they "
             f"are pruned. {fix} less text, or give a fixed vocabulary."
@@ -271,7 +272,7 @@ class Analyzer(Record, kind="analyzer"):
         cuts: list[Callable[[str], list[str]]] = []
         if words and self.folds_stop_words:
             folded = {self.normalizer(word).strip() for word in words}
-            words.update(*map(spellings, folded))
+            words |= self.cutter.stop_tokens(folded)
             cutter = self.cutter.plain
             in_python = None if cutter.is_callable else cutter.cuts_in_python
             cuts = [str.split, in_python or cutter.kernel(()).tokens]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self, TypeAlias, cast
+from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from .._kernels.term_table import TermTable
 from .._kernels.text_cutter import TextCutter
 from .._records import Record
 from .._typing import Array, Ids, Offsets
+from ..words.scripts import TABLES, simplifier
+from ..words.stop_words import spellings
 from .grams import Grams
 from .normalize import Normalizer
 from .offsets import find_tokens
@@ -91,18 +93,17 @@ class Cutter(Record):
         """Give the user's words that no text can have after these folds."""
         return []
 
+    def stop_tokens(self, words: set[str]) -> set[str]:
+        """Give the forms in which folded stop words may stand among its tokens."""
+        return set().union(*(spellings(word, "token_script") for word in words))
+
     def locate(self, tokens: Sequence[str], text: str) -> Array:
         """Give the spans of the tokens that `cuts_in_python` made of a text."""
         return find_tokens(tokens, text)
 
     def with_gaps(self, text: str, row: int) -> TokensAndGaps:
         """Cut in Python, and keep what is known of the text between the tokens."""
-        pieces, cut = TokensAndGaps([""]), cast(Any, self.cuts_in_python)
-        for line in text.splitlines():
-            for token in as_tokens(cut(line), row):
-                pieces += token, " "
-            pieces[-1] = "\n"
-        return pieces
+        raise NotImplementedError
 
     def place_folds(self, normalizer: Normalizer) -> Normalizer:
         """Fit scikit-learn's folds to this cutter, and add any of its own."""
@@ -135,6 +136,14 @@ class CallableCutter(Cutter, kind="callable_cutter"):
     @property
     def cuts_in_python(self) -> Callable[[Any], Any]:
         return self.function
+
+    def with_gaps(self, text: str, row: int) -> TokensAndGaps:
+        pieces = TokensAndGaps([""])
+        for line in text.splitlines():
+            for token in as_tokens(self.function(line), row):
+                pieces += token, " "
+            pieces[-1] = "\n"
+        return pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +187,7 @@ class RuleCutter(Cutter, kind="rule_cutter"):
     # "sklearn", "whitespace", or the name of a character analyzer.
     method: str
 
-    fused_folds = ("case", "token_script")
+    fused_folds = ("case", *TABLES)
 
     @property
     def keeps_token_lists(self) -> bool:
@@ -186,4 +195,5 @@ class RuleCutter(Cutter, kind="rule_cutter"):
 
     def kernel(self, folds: Sequence[str]) -> TextCutter:
         method = "whitespace" if self.method == "char_wb" else self.method
-        return TextCutter(method, None, folds)
+        simplify = next((simplifier(fold) for fold in folds if fold in TABLES), None)
+        return TextCutter(method, None, folds, None, simplify)

@@ -6,21 +6,31 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from .._caching import cached_property
-from .._caller import warn_of_data, warn_of_setting
+from .._caller import warn_of_setting
 from .._kernels.auto_cutter import AutoCutter
 from .._kernels.segmenter import Segmenter
 from .._kernels.tagger import Tagger
 from .._kernels.text_cutter import TextCutter
 from .._unicode import SIMPLIFIED
 from ..words import jieba_data
-from ..words.lexicon import Entry, load_lexicon
+from ..words.lexicon import Entry, Lexicon, load_lexicon
+from ..words.scripts import SIMPLIFY, TABLES, simplifier
+from ..words.stop_words import spellings, with_contractions
 from ..words.tags import load_tagger
-from ..words.word_files import HAN, UserWord
+from ..words.word_files import UserWord
 from .cut import Cutter
 from .normalize import CASE_FOLDS, RARE_FOLDS, Normalizer
 
 DICTIONARY_METHODS = ("auto", "jieba")
-KEEP_WHOLE = ("url", "email", "number", "contraction")
+AUTO_FOLDS = ("width", "punctuation", *RARE_FOLDS)
+# For each choice of `keep_whole`, its patterns here and its rules in auto_cutter.pyx.
+KEEP_WHOLE = {
+    "url": ("url", "www_in_any_case"),
+    "email": ("email",),
+    "number": ("number", "percent"),
+    "contraction": ("contraction",),
+}
+WORD_RULES = (*KEEP_WHOLE["number"], "contraction_not_possessive", "no_possessive")
 
 _TRADITIONAL = frozenset(map(chr, SIMPLIFIED))
 # Punctuation is a part of a URL only where more of the URL follows.
@@ -52,8 +62,12 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     cuts_as_simplified: bool = False
     # Whether a user word may start where a number ends, as in "6.1mmol/L".
     splits_numbers: bool = False
+    # Whether a user word's frequency is raised as far as keeps it whole.
+    keeps_words_whole: bool = False
+    # The fold that gives a text's Simplified form.
+    script_fold: str = SIMPLIFY
 
-    fused_folds = ("case", "width", *RARE_FOLDS, "token_script", "token_case")
+    fused_folds = ("case", *AUTO_FOLDS, *TABLES, "token_case")
 
     @classmethod
     def load(
@@ -64,16 +78,16 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
         **settings: Any,
     ) -> Self:
         cutter = cls(method, dictionary=dictionary, **settings)
-        cutter = cutter._with_rules()._with_words(user_words)
+        cutter = cutter._with_rules().with_words(user_words)
         cutter = replace(cutter, checksum=jieba_data.checksum(*cutter._files))
-        cutter._warn_of_split_words(user_words)
         cutter._warn_of_unknown_tags()
         return cutter
 
     @cached_property
     def tagger(self) -> Tagger:
-        words = load_lexicon(self.dictionary, self.user_words, self.hmm).words
-        return load_tagger(words, self.dictionary, self.user_tags, self.hmm)
+        return load_tagger(
+            self._lexicon.words, self.dictionary, self.user_tags, self.hmm
+        )
 
     @property
     def plain(self) -> Self:
@@ -94,7 +108,7 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
         if self.method != "auto" or not accents:
             return self
         # Stripping accents takes Hangul apart, and the fold "compose" joins it again.
-        fold = Normalizer((*accents, "compose"))
+        fold = Normalizer((*accents, *{"compose"} & set(self.own_folds)))
 
         def respelt(entries: Sequence[tuple[str, Any]]) -> tuple[tuple[str, Any], ...]:
             pairs = ((fold(word).strip(), value) for word, value in entries)
@@ -102,6 +116,10 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
 
         words, tags = respelt(self.user_words), respelt(self.user_tags)
         return replace(self, user_words=words, user_tags=tags)
+
+    def stop_tokens(self, words: set[str]) -> set[str]:
+        forms = set().union(*(spellings(word, self.script_fold) for word in words))
+        return with_contractions(forms) if "no_possessive" in self.keep_whole else forms
 
     def unmatchable_words(self, normalizer: Normalizer) -> list[str]:
         if self.method == "auto" or not normalizer.lowercases:
@@ -116,20 +134,29 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     def kernel(self, folds: Sequence[str]) -> TextCutter:
         jieba_data.check_unchanged(self.checksum, *self._files)
         rare = tuple(fold for fold in folds if fold in RARE_FOLDS)
+        needs_script = self.cuts_as_simplified or self.script_fold in folds
         return TextCutter(
             self.method,
             self._cutting_kernel,
             folds,
             Normalizer(rare) if rare else None,
+            simplifier(self.script_fold) if needs_script else None,
             self.cuts_as_simplified,
             self.for_search,
             None if self.keep_tags is None else self.tagger,
             self.keep_tags or (),
         )
 
+    @property
+    def _lexicon(self) -> Lexicon:
+        words = self.user_words
+        return load_lexicon(
+            self.dictionary, words, self.hmm, self.keeps_words_whole and bool(words)
+        )
+
     @cached_property
     def _cutting_kernel(self) -> AutoCutter | Segmenter:
-        lexicon = load_lexicon(self.dictionary, self.user_words, self.hmm)
+        lexicon = self._lexicon
         segmenter = Segmenter(
             lexicon.words, lexicon.total, lexicon.hmm, lexicon.split_words
         )
@@ -143,22 +170,25 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
             self.keep_symbols,
             units,
             self.keep_whole,
-            _finder("|".join(patterns)) if patterns else None,
+            _finder("|".join(patterns), "www_in_any_case" in self.keep_whole)
+            if patterns
+            else None,
         )
 
     def _with_rules(self) -> Self:
         is_auto = self.method == "auto"
         # A dictionary that has Traditional words is trusted to cut them.
         is_traditional = not _TRADITIONAL.isdisjoint(self.dictionary or "")
-        reads_both = is_auto or "token_script" in self.own_folds
+        reads_both = is_auto or self.script_fold in self.own_folds
         return replace(
             self,
-            own_folds=(*(["width", *RARE_FOLDS] if is_auto else []), *self.own_folds),
+            own_folds=(*(AUTO_FOLDS if is_auto else ()), *self.own_folds),
             cuts_as_simplified=reads_both and not is_traditional,
             splits_numbers=is_auto,
+            keep_whole=(*self.keep_whole, "inner_underscore") if is_auto else (),
         )
 
-    def _with_words(self, given: Sequence[UserWord]) -> Self:
+    def with_words(self, given: Sequence[UserWord]) -> Self:
         words = [
             (form, entry) for entry in given for form in self._spellings(entry.word)
         ]
@@ -171,11 +201,12 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     def _spellings(self, word: str) -> Iterable[str]:
         """Spell a user word as the text will be spelt when it is cut."""
         if "compose" in self.own_folds:
-            word = Normalizer(RARE_FOLDS)(word).strip()
+            folds = (fold for fold in AUTO_FOLDS[1:] if fold in self.own_folds)
+            word = Normalizer(tuple(folds))(word).strip()
         elif not self.cuts_as_simplified:
             return [word]
         forms = [
-            word.translate(SIMPLIFIED),
+            simplifier(self.script_fold)(word),
             *([] if self.cuts_as_simplified else [word]),
         ]
         return filter(None, dict.fromkeys(forms))
@@ -192,22 +223,6 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     def _plain_checksum(self) -> str:
         return jieba_data.checksum(*replace(self, keep_tags=None)._files)
 
-    def _warn_of_split_words(self, given: Sequence[UserWord]) -> None:
-        """Warn of a file whose numbers are counts from another corpus."""
-        listed = [e for e in given if e.place and re.fullmatch(f"{HAN}{{2,}}", e.word)]
-        if not listed:
-            return
-        cut = self.plain.kernel(self.own_folds).tokens
-        split = [entry for entry in listed if len(cut(entry.word)) > 1]
-        if split:
-            word, frequency, _, place = split[0]
-            warn_of_data(
-                f"{place}: with the frequency {frequency}, {word!r} is cut into "
-                f"{cut(word)}. {len(split):,} of {len(listed):,} such user words are "
-                "split, as their numbers are too low beside the dictionary's. To keep "
-                "every listed word whole, set user_frequencies=False on the Tokenizer."
-            )
-
     def _warn_of_unknown_tags(self) -> None:
         unknown = [tag for tag in self.keep_tags or () if tag not in self.tagger.names]
         if unknown:
@@ -217,11 +232,12 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
             )
 
 
-def _finder(pattern: str) -> Any:
+def _finder(pattern: str, takes_any_case: bool) -> Any:
     search = re.compile(pattern, re.ASCII | re.IGNORECASE).finditer
 
     def find(text: str) -> list[tuple[int, int]]:
-        if not ("://" in text or "@" in text or "www." in text or "WWW." in text):
+        plain = text.lower() if takes_any_case else text
+        if not ("://" in text or "@" in text or "www." in plain or "WWW." in text):
             return []
         return [match.span() for match in search(text)]
 

@@ -22,6 +22,8 @@ class Grams(Record, kind="grams"):
     longest: int = 1
     # Starts each term of the last three families, to keep it apart from a word.
     prefix: str = ""
+    # What the user calls the range, for messages.
+    parameter: str = "ngram_range"
 
     def __post_init__(self) -> None:
         if not 1 <= self.shortest <= self.longest:

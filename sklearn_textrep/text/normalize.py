@@ -10,7 +10,8 @@ from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_u
 
 from .._records import Record
 from .._typing import Array
-from .._unicode import RADICALS, SIMPLIFIED
+from .._unicode import RADICALS
+from ..words.scripts import SIMPLIFY, TABLES, simplifier
 from .offsets import before_fold, before_rewrite, stretches
 
 # The name of a built-in fold, or the user's function that strips accents.
@@ -53,16 +54,19 @@ FOLDS: dict[str, Callable[[str], str]] = {
     "lookalikes": _translation(_LOOKALIKES),
     "invisible": lambda text: re.sub(_INVISIBLE, "", text),
     "compose": _compose,
+    # The apostrophe, and the dot within a name such as 玛丽·居里.
+    "punctuation": _translation(str.maketrans("’•‧・", "'···")),
     "case": lambda text: text.lower(),
-    # The kernel applies these two after the cut, to each token.
-    "token_script": lambda text: text.translate(SIMPLIFIED),
+    # The kernel applies these after the cut, to each token.
+    "token_script": lambda text: simplifier("token_script")(text),
+    SIMPLIFY: lambda text: simplifier(SIMPLIFY)(text),
     "token_case": lambda text: text.lower(),
 }
 # Few texts need these. The kernel finds those that do, by the trait UNUSUAL.
 RARE_FOLDS = ("lookalikes", "invisible", "compose")
 CASE_FOLDS = ("case", "token_case")
-SCRIPT_FOLDS = {"keep": (), "simplified": ("token_script",)}
-_ONE_TO_ONE = ("width", "token_script")
+SCRIPT_FOLDS = {"keep": (), "simplified": (SIMPLIFY,)}
+_ONE_TO_ONE = ("width", "punctuation", *TABLES)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ Span: TypeAlias = tuple[int, int]
 
 NOWHERE = -1
 _LONGEST_CLUSTER = 500
+_SHORTEST_STEM = 3
 _LONGEST_GAP = 10_000
 _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
 # A word of a script with spaces, a number, or any other character but white space.
@@ -77,19 +78,17 @@ def _n_shared(one: str, other: str) -> int:
 
 
 def before_rewrite(spans: Array, text: str, rewritten: str) -> Array:
-    """Undo what a user's function did, by the words that both texts have.
+    """Undo what a user's function did, by the units that both texts have.
 
-    A span has a place only if all its words have one, and stand together there.
+    A span has a place only if all its units have one, and stand together there.
     """
-    ids: dict[str, int] = {}
-    (old, old_spans), (new, new_spans) = _units(text, ids), _units(rewritten, ids)
-    if not (len(old) and len(new)):
+    old_spans, new_spans, match = _aligned(text, rewritten)
+    if not (len(old_spans) and len(new_spans)):
         return np.full_like(spans, NOWHERE)
-    match = _match(old, new, len(ids))
     run = np.cumsum((np.diff(match, prepend=NOWHERE) != 1) | (match <= 0))
     first = np.searchsorted(new_spans[:, 1], spans[:, 0], "right")
     last = np.searchsorted(new_spans[:, 0], spans[:, 1]) - 1
-    units = np.c_[first, last].clip(0, len(new) - 1)
+    units = np.c_[first, last].clip(0, len(match) - 1)
     is_placed = (first <= last) & (run[units[:, 0]] == run[units[:, 1]])
     is_placed &= (spans[:, 0] < spans[:, 1]) & (match[units[:, 0]] >= 0)
     # A place within a unit is known only if the unit has kept its length.
@@ -97,6 +96,27 @@ def before_rewrite(spans: Array, text: str, rewritten: str) -> Array:
     sides = [0, 1]
     inset = (spans - new_spans[units, sides]).clip([0, -len(text)], [len(text), 0])
     return _where(is_placed, old_spans[match[units], sides] + inset * is_exact[units])
+
+
+def _aligned(text: str, rewritten: str) -> tuple[Array, Array, Array]:
+    """Give the spans of each text's units, and each new one's place among the old."""
+    # Most functions only change case, spaces or punctuation, or cut a text short.
+    for ignored in r"\s", r"[\W_]":
+        old_text, new_text = (re.sub(ignored, " ", t) for t in (text, rewritten))
+        old, new = (_letters(t.lower()) for t in (old_text, new_text))
+        is_aligned = len(old) + len(new) == len(text) + len(rewritten)
+        kept = [np.flatnonzero(letters != ord(" ")) for letters in (old, new)]
+        n_kept = len(kept[1])
+        if is_aligned and np.array_equal(old[kept[0][:n_kept]], new[kept[1]]):
+            old_spans, new_spans = (places[:, None] + [0, 1] for places in kept)
+            return old_spans, new_spans, np.arange(n_kept)
+    ids: dict[str, int] = {}
+    (old, old_spans), (new, new_spans) = _units(text, ids), _units(rewritten, ids)
+    return old_spans, new_spans, _match(old, new, len(ids))
+
+
+def _letters(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def _units(text: str, ids: dict[str, int]) -> tuple[Array, Array]:
@@ -161,11 +181,14 @@ def find_tokens(tokens: Sequence[str], text: str) -> Array:
     ):
         sought[starts[gap], ends[gap], tokens[i]].append(i)
     for (start, end, token), numbers in sought.items():
-        is_short = token and end - start <= _LONGEST_GAP
-        if is_short and text.count(token, start, end) == len(numbers):
-            for i in numbers:
-                start = text.index(token, start) + len(token)
-                spans[i] = start - len(token), start
+        is_unspaced = re.match(f"[{_UNSPACED}]", token)
+        if end - start <= _LONGEST_GAP and (
+            is_unspaced or len(token) >= _SHORTEST_STEM
+        ):
+            pattern = re.compile(("" if is_unspaced else r"\b") + re.escape(token))
+            found = [match.span() for match in pattern.finditer(text, start, end)]
+            if len(found) == len(numbers):
+                spans[numbers] = found
     return spans
 
 

@@ -196,7 +196,8 @@ class TextOptions:
                 f"words such as {lost[:5]} can never match. Write them in lower case, "
                 "set lowercase=False, or use method='auto'."
             )
-        if not (isinstance(self.stop_words, str) and self.stop_words in BUILT_IN):
+        is_built_in = isinstance(self.stop_words, str) and self.stop_words in BUILT_IN
+        if analyzer.calls_users_code or not is_built_in:
             yield _split_stop_words(analyzer)
 
     def _unused_parameters(self) -> str | None:
@@ -235,10 +236,13 @@ def _checked_pattern(pattern: str) -> str:
 
 def _split_stop_words(analyzer: Analyzer) -> str | None:
     stop_words = analyzer.stop_words
-    if not stop_words or analyzer.calls_users_code or analyzer.folds_stop_words:
+    if not stop_words or analyzer.folds_stop_words:
         return None
     words = Stream.of(analyzer.for_text.with_grams(*SINGLE_WORDS), stop_words)
-    left = sorted({token for tokens in words.term_lists() for token in tokens})
+    try:
+        left = sorted({token for tokens in words.term_lists() for token in tokens})
+    except Exception:  # The user's callable may take nothing but documents.
+        return None
     if not left:
         return None
     return (

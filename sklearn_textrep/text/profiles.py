@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..words.stop_words import KEYWORD_STOP_WORDS
+from .dictionary_cutter import WORD_RULES
 from .grams import Grams
 
 
@@ -11,7 +12,7 @@ class Profile:
     # What "auto" means for these parameters of a Tokenizer.
     keep_symbols: bool = False
     script: str = "keep"
-    keep_whole: tuple[str, ...] = ()
+    keep_whole: tuple[str, ...] = WORD_RULES
     # What "auto" means for `stop_words`.
     stop_words: frozenset[str] = frozenset()
     # Whether stop words are folded under every tokenizer, and go in capitals too.
@@ -28,11 +29,10 @@ CLASSIFYING = Profile(keep_symbols=True, script="simplified", drops_spaces=True)
 # A word and the same characters are one term, so a real word counts twice.
 SEARCH = Profile(script="simplified", pieces=(Grams("unspaced", 1, 2),))
 KEYWORDS = Profile(
-    keep_whole=("contraction_not_possessive", "number"),
     stop_words=KEYWORD_STOP_WORDS,
     has_strict_stop_words=True,
     drops_spaces=True,
     word_family="phrases",
 )
-# ELMo was trained on text with its punctuation.
-ELMO = Profile(keep_symbols=True)
+# ELMo was trained on text with its punctuation, and with each 's.
+ELMO = Profile(keep_symbols=True, keep_whole=("number",))

@@ -188,17 +188,26 @@ def check_tokens(tokens: Sequence[Any], row: int) -> None:
             raise not_a_token(token, row)
 
 
-def warn_of_wrapped_sentences(documents: Sequence[Any]) -> None:
-    """Warn of `df[["text"]].values.tolist()`, which reads as one token a document."""
+def check_not_wrapped(documents: Sequence[Any], is_fit: bool) -> None:
+    """Refuse `df[["text"]].values.tolist()`, which reads as one token a document.
+
+    Outside a fit, and for one document, it may well be a token, so that only warns.
+    """
     rows = [item for item in documents if not is_missing(item)]
-    texts = (row[0] for row in rows if isinstance(row, _TOKEN_LISTS) and len(row) == 1)
-    sentences = [t for t in texts if isinstance(t, str) and re.search(_SENTENCE, t)]
-    if sentences and 2 * len(sentences) >= len(rows):
-        warn_of_data(
-            "Each document is a list of one item, so it is read as one token, but "
+    if not all(isinstance(row, _TOKEN_LISTS) and len(row) == 1 for row in rows):
+        return
+    texts = [row[0] for row in rows if isinstance(row[0], str)]
+    sentences = [text for text in texts if re.search(_SENTENCE, text)]
+    if sentences and 2 * len(sentences) >= len(texts):
+        message = (
+            "Each document is a list of one item, which would be one token, but "
             f"{reprlib.repr(sentences[0])} looks like a sentence. Pass the strings "
-            "themselves, as in df['text'] or [row[0] for row in X]."
+            "themselves, as in df['text'] or [row[0] for row in X]. If they are "
+            "tokens, set preprocessor=list."
         )
+        if is_fit and len(rows) > 1:
+            raise InvalidInputError(message)
+        warn_of_data(message)
 
 
 def check_paired(n_documents: int, n_pairs: int) -> None:

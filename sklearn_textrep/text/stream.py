@@ -13,7 +13,7 @@ from .._typing import Documents
 from .analyzer import Analyzer, Batch
 from .cut import Content
 from .positions import TokenStream
-from .read import iterate_documents, warn_of_wrapped_sentences
+from .read import check_not_wrapped, iterate_documents
 from .terms import Terms
 
 # A hundredth of a second's work or so: long enough to hide Python's share and the
@@ -29,9 +29,20 @@ class Stream(NamedTuple):
     n_threads: int = 1
 
     @classmethod
-    def of(cls, analyzer: Analyzer, X: Documents, estimator: object = None) -> Self:
-        """Read `X`, with the `n_jobs` and `verbose` of any `estimator` given."""
-        batches = _batches(analyzer, iterate_documents(X, analyzer.takes_any_type))
+    def of(
+        cls,
+        analyzer: Analyzer,
+        X: Documents,
+        estimator: object = None,
+        fits: bool = False,
+    ) -> Self:
+        """Read `X`, with the `n_jobs` and `verbose` of any `estimator` given.
+
+        What `fits` on the documents is stricter about their form.
+        """
+        batches = _batches(
+            analyzer, iterate_documents(X, analyzer.takes_any_type), fits
+        )
         if getattr(estimator, "verbose", False):
             total = length_hint(X) or None
             batches = with_progress(
@@ -62,7 +73,9 @@ class Stream(NamedTuple):
             yield from lists
 
 
-def _batches(analyzer: Analyzer, documents: Iterator[Any]) -> Iterator[Batch]:
+def _batches(
+    analyzer: Analyzer, documents: Iterator[Any], fits: bool
+) -> Iterator[Batch]:
     """Prepare the documents. Users' callables run here, on the calling thread."""
     takes_plain_text = analyzer.takes_plain_text
     # Each order of n-gram yields about as many terms again.
@@ -79,20 +92,15 @@ def _batches(analyzer: Analyzer, documents: Iterator[Any]) -> Iterator[Batch]:
         batch.append(document)
         size += len(document) + 8
         if size >= limit:
-            _check_head(analyzer, head, batch)
+            _check_head(analyzer, head, len(batch), fits)
             yield Batch(first_row, batch)
             first_row += len(batch)
             batch, head, size = [], [], 0
     if batch:
-        _check_head(analyzer, head, batch)
+        _check_head(analyzer, head, len(batch), fits)
         yield Batch(first_row, batch)
 
 
-def _check_head(analyzer: Analyzer, head: list[Any], batch: list[Content]) -> None:
-    if len(head) == len(batch):
-        check_not_wrapped(analyzer, head)
-
-
-def check_not_wrapped(analyzer: Analyzer, documents: list[Any]) -> None:
-    if analyzer.cuts_words and not analyzer.takes_any_type:
-        warn_of_wrapped_sentences(documents)
+def _check_head(analyzer: Analyzer, head: list[Any], size: int, fits: bool) -> None:
+    if len(head) == size and analyzer.cuts_words and not analyzer.takes_any_type:
+        check_not_wrapped(head, fits)

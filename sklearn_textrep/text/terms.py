@@ -1,6 +1,6 @@
 """A list of terms that needs no Python object for each."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -50,8 +50,8 @@ class Terms(Record, kind="terms"):
             np.append(self.text, other.text), np.append(self.offsets, ends)
         )
 
-    def take(self, ids: Array) -> Self:
-        return type(self)(*packed_terms.take(self.text, self.offsets, _as_ids(ids)))
+    def take(self, ids: Array) -> "Terms":
+        return Terms(*packed_terms.take(self.text, self.offsets, _as_ids(ids)))
 
     def sort(self, ids: Array, n_threads: int = 1) -> Ids:
         """Give rising `ids` in the order of their terms."""
@@ -92,9 +92,21 @@ class Terms(Record, kind="terms"):
     def ids_in(self, table: TermTable, grow: bool = False) -> Ids:
         return table.encode(self.text, self.offsets, grow)
 
+    def folded(self, fold: Callable[[str], str]) -> "Terms":
+        """Let each term match its folded form, unless an earlier claim is on that."""
+        names = self.strings()
+        taken, spellings = set(names), []
+        for name in names:
+            spelling = fold(name)
+            spellings.append(name if spelling in taken else spelling)
+            taken.add(spelling)
+        if spellings == names:
+            return self
+        return RespeltTerms(self.text, self.offsets, Terms.from_strings(spellings))
+
     def find(self, strings: Iterable[str]) -> Ids:
         """Give each string's id, or -1."""
-        return self.from_strings(strings).ids_in(self.table)
+        return Terms.from_strings(strings).ids_in(self.table)
 
     def new_table(self) -> TermTable:
         table = TermTable()
@@ -122,6 +134,16 @@ class Terms(Record, kind="terms"):
         mapping.update(zip(self.strings(), range(len(self)), strict=True))
         del mapping[None]
         return mapping
+
+
+@dataclass(frozen=True, eq=False)
+class RespeltTerms(Terms, kind="respelt_terms"):
+    """Terms that keep the names given, and are looked up as `spellings` has them."""
+
+    spellings: Terms
+
+    def ids_in(self, table: TermTable, grow: bool = False) -> Ids:
+        return self.spellings.ids_in(table, grow)
 
 
 NO_TERMS = Terms.from_strings([])

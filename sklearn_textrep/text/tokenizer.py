@@ -63,14 +63,16 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     script : {"auto", "keep", "simplified"}, default="auto"
         Whether tokens keep their characters, or are written in Simplified ones.
     keep_whole : collection of {"url", "email", "number", "contraction"}, default="auto"
-        What else ``"auto"`` makes one token: addresses, 1,299.00 and don't.
+        What else the ``"auto"`` method makes one token: addresses, 1,299.00, 12.5% and
+        don't. By default it is numbers and contractions, and ``'s`` is left out.
     keep_tags : collection of str, default=None
         Keeps only the words with these part-of-speech tags, such as ``["n", "ns"]``.
     for_search : bool, default=False
         Whether the words inside a long word come before it. With ``"jieba"`` this is
         exactly ``jieba.lcut_for_search``.
-    user_frequencies : bool, default=True
-        Whether the frequencies in `user_words` count. If not, each word stays whole.
+    user_frequencies : bool or "auto", default="auto"
+        Whether the frequencies in `user_words` count as they are, or not at all. By
+        default the ``"auto"`` method raises each as far as keeps its word whole.
 
     See Also
     --------
@@ -108,7 +110,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
             ),
         ),
         "for_search": BOOLEAN,
-        "user_frequencies": BOOLEAN,
+        "user_frequencies": BOOLEAN | one_of("auto"),
     }
     _first_use_fits = True
 
@@ -124,7 +126,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         keep_whole: Collection[str] = "auto",
         keep_tags: Collection[str] | None = None,
         for_search: bool = False,
-        user_frequencies: bool = True,
+        user_frequencies: bool | str = "auto",
     ) -> None:
         self.method = method
         self.user_words = user_words
@@ -240,10 +242,16 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
             own_folds=folds,
             hmm=bool(self.hmm),
             keep_symbols=bool(setting("keep_symbols")),
-            keep_whole=tuple(sorted(set(map(str, setting("keep_whole"))))),
+            keep_whole=self._rules_for_words(profile),
+            keeps_words_whole=self.method == "auto" and _is_auto(self.user_frequencies),
             keep_tags=None if tags is None else tuple(sorted(map(str, tags))),
             for_search=bool(self.for_search),
         )
+
+    def _rules_for_words(self, profile: Profile) -> tuple[str, ...]:
+        if _is_auto(self.keep_whole):
+            return profile.keep_whole
+        return tuple(sorted({r for kind in self.keep_whole for r in KEEP_WHOLE[kind]}))
 
     def _unused_parameters(self) -> list[str]:
         keeps_whole = not _is_auto(self.keep_whole) and len(self.keep_whole)
@@ -255,12 +263,13 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         return unused
 
     def _read_user_words(self) -> list[UserWord]:
-        entries = read_user_words(self.user_words, phrases=self.method == "auto")
-        if self.user_frequencies:
+        entries = read_user_words(self.user_words, self.method)
+        if not self.user_frequencies:
+            entries = [entry._replace(frequency=None) for entry in entries]
+        elif self.method != "auto" or not _is_auto(self.user_frequencies):
             return entries
         # Shortest first, so that each word is weighed against all those within it.
-        entries.sort(key=lambda entry: len(entry.word))
-        return [UserWord(entry.word, tag=entry.tag) for entry in entries]
+        return sorted(entries, key=lambda entry: len(entry.word))
 
     def __setattr__(self, name: str, value: Any) -> None:
         # There is no fit to wait for, so a new parameter counts at once.

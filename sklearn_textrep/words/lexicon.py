@@ -33,8 +33,9 @@ class Lexicon(NamedTuple):
 
 @load_once(8)
 def load_lexicon(
-    dictionary: str | None, user_words: tuple[Entry, ...], hmm: bool
+    dictionary: str | None, user_words: tuple[Entry, ...], hmm: bool, keeps_whole: bool
 ) -> Lexicon:
+    """If it `keeps_whole`, a user word's frequency is raised as far as that needs."""
     if dictionary is None:
         content = jieba_data.read_bytes(jieba_data.DICTIONARY)
     else:
@@ -50,8 +51,10 @@ def load_lexicon(
 
     split_words, n_listed = None, len(phrases)
     for word, frequency in user_words:
-        if frequency is None:
-            frequency = _frequency_to_keep_whole(word, words, total)
+        if frequency is None or (frequency and keeps_whole):
+            frequency = max(
+                _frequency_to_keep_whole(word, words, total), frequency or 0
+            )
         words.add(word, frequency)
         total += frequency
         if not re.fullmatch(f"{HAN}+", word):
@@ -71,7 +74,7 @@ def read_dictionary_file(path: FilePath) -> str:
     # Each of several files that were joined may have brought its BOM.
     content = read_text(path).replace("\n\ufeff", "\n").replace("\ufeff", "\n")
     try:
-        load_lexicon(content, (), True)
+        load_lexicon(content, (), True, False)
     except ValueError as error:
         raise InvalidInputError(f"{path}: {error}.") from None
     return content

@@ -1,20 +1,18 @@
 """Stop words: the built-in lists, and users' own."""
 
-import re
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice, product
+from itertools import product
 from os import PathLike
 from typing import TypeAlias
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from .._caller import warn_of_setting
-from .._files import UNAMBIGUOUS_PATH, read_lines, words_and_files
+from .._files import UNAMBIGUOUS_PATH, words_and_files
 from .._typing import FilePath
-from .._unicode import SIMPLIFIED
 from .._validation import COLLECTION, NONE, one_of
-from .word_files import without_row_numbers
+from .scripts import in_both_scripts
+from .word_files import read_word_file
 
 StopWords: TypeAlias = FilePath | Iterable[FilePath]
 
@@ -59,7 +57,6 @@ KEYWORD_STOP_WORDS = BUILT_IN["chinese+english"].union(
 )
 # In capitals these are more often names than stop words.
 _ACRONYMS = {"IT", "US", "WHO"}
-_MOST_SPELLINGS = 256
 
 STOP_WORDS = NONE | one_of(*BUILT_IN) | COLLECTION | UNAMBIGUOUS_PATH
 
@@ -86,26 +83,8 @@ def read_stop_words(
                 f"stop_words={words} removes those very words, as in scikit-learn. For "
                 f"the built-in lists, write stop_words={'+'.join(sorted(words))!r}."
             )
-    words += [word for path in files for word in _read_file(path)]
+    words += [entry.word for path in files for entry in read_word_file(path, "stop")]
     return tuple(sorted(set(words)))
-
-
-def _read_file(path: FilePath) -> list[str]:
-    lines = read_lines(path)
-    words = [line for _, line in without_row_numbers(lines)]
-    if len(words) == 1:
-        words = (
-            re.split(r"\s*[、,，;；]\s*", words[0])
-            if re.search(r"\w", words[0])
-            else words
-        )
-    # As a spreadsheet writes a cell. Quotes and commas alone are stop words themselves.
-    cells = (re.fullmatch(r'"(\w.*)",*|(\w.*?),+', word) for word in words)
-    return [
-        (cell[1] or cell[2]) if cell else word
-        for word, cell in zip(words, cells, strict=True)
-        if word
-    ]
 
 
 def in_any_case(words: Iterable[str]) -> set[str]:
@@ -113,22 +92,18 @@ def in_any_case(words: Iterable[str]) -> set[str]:
     return {*words, *(cased - _ACRONYMS)}
 
 
-def spellings(word: str) -> Iterator[str]:
+def spellings(word: str, script_fold: str) -> Iterator[str]:
     """Give the forms in which a folded stop word may stand among a text's tokens."""
     forms = {word, word.replace("’", "'"), word.replace("'", "’")}
     if word.isascii():  # The cut drops the apostrophe of 'll, and the stop of etc.
         forms |= {form.lstrip("'’").rstrip(".") for form in forms}
     else:
-        choices = [
-            c + _traditional_forms().get(c, "") for c in word.translate(SIMPLIFIED)
-        ]
-        forms.update(map("".join, islice(product(*choices), _MOST_SPELLINGS)))
+        forms.update(in_both_scripts(word, script_fold))
     return filter(None, forms)
 
 
-@cache
-def _traditional_forms() -> dict[str, str]:
-    forms: dict[str, str] = {}
-    for traditional, simplified in SIMPLIFIED.items():
-        forms[chr(simplified)] = forms.get(chr(simplified), "") + chr(traditional)
-    return forms
+def with_contractions(words: set[str]) -> set[str]:
+    """Add the contractions of stop words, such as "you're", and "it" for "it's"."""
+    endings = ["ll", "re", "ve", "d", "m", *{"t"} & words]
+    stems = {word.removesuffix("'s") for word in words if word.isascii()}
+    return words | stems | set(map("'".join, product(stems, endings)))

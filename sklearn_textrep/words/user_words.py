@@ -18,8 +18,8 @@ UserWords: TypeAlias = (
 _FREQUENCY = NONE | integer(0, MAX_FREQUENCY)
 
 
-def read_user_words(user_words: UserWords | None, phrases: bool) -> list[UserWord]:
-    """Give the entries in the order to add them. `phrases` may hold spaces."""
+def read_user_words(user_words: UserWords | None, method: str) -> list[UserWord]:
+    """Give the entries in the order to add them. The `method` is a Tokenizer's."""
     if user_words is None:
         return []
     if isinstance(user_words, Mapping):
@@ -31,7 +31,7 @@ def read_user_words(user_words: UserWords | None, phrases: bool) -> list[UserWor
         words, files = [], [user_words]
     else:
         words, files = words_and_files("user_words", user_words)
-    entries = [entry for path in files for entry in _read_file(path, phrases)]
+    entries = [entry for path in files for entry in _read_file(path, method)]
     return entries + [_entry(word, None) for word in words]
 
 
@@ -46,9 +46,9 @@ def _entry(word: str, value: Any) -> UserWord:
     return UserWord(str(word).strip(), frequency and int(frequency), tag)
 
 
-def _read_file(path: FilePath, phrases: bool) -> list[UserWord]:
+def _read_file(path: FilePath, method: str) -> list[UserWord]:
     try:
-        return read_word_file(path, phrases)
+        return read_word_file(path, method)
     except FileNotFoundError as error:
         raise FileNotFoundError(
             f"In user_words, {path!r} is read as a path, and there is no such file. "

@@ -1,40 +1,36 @@
-"""Files of user words: jieba's format, and the others that people have.
+"""Files of user words and stop words: jieba's format, and the others that people have.
 
-What a line clearly means is read. What it may mean gets a warning or an error.
+A line means the same whatever the other lines are.
 """
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from pathlib import Path
+from typing import NamedTuple
 
-from .._caller import warn_of_data
 from .._files import read_lines
 from .._kernels.dictionary import MAX_FREQUENCY
 from .._typing import FilePath
 from .._validation import InvalidInputError
 
-Line: TypeAlias = tuple[int, str]
-
 # Patterns with this range are slow to compile, so they wait for their first use.
 HAN = "[\u4e00-\u9fd5]"
 _NUMBER = r"[-+]?\d[\d.,]*([eE]\+?\d+)?"
-_VERSION = r"\d+(\.\d+)+"
 _JIEBA_TAG = (
     "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[gstwz]|nr|nrt|nrfg|r[grz]|tg|u[dgjlvz]|v[dginq]|"
     "xc|yg|zg"
 )
-# Those of ICTCLAS that end in a digit, and the tags' Chinese names.
-_PLAIN_TAG = (
-    r"n[rstz]\d|(专有|普通|方位|时间)?(名|动|形容|副|数|量|代|介|连|助)词"
-    "|(人|地|机构|专)名|成语"
+# ICTCLAS's tags, the Chinese names of tags, and those of treebanks and named entities.
+_OTHER_TAG = (
+    r"n[rstz]\d|(专有|普通|方位|时间)?(名|动|形容|副|数|量|代|介|连|助)词|(人|地|机构|专)名"
+    "|成语|NN[PS]?|N[RTZ]|V[VABCE]|JJ|PN|LC|FW|NOUN|PROPN|VERB|ADJ|ADV|PER|LOC|ORG"
 )
-# The Penn treebanks', Universal Dependencies', and the kinds of named entities.
-_CAPITAL_TAG = "NN[PS]?|V[VABCE]|JJ|PN|LC|FW|NOUN|PROPN|VERB|ADJ|ADV|PER|LOC|ORG"
-# As HanLP writes it: a tag and its count, once or more.
-_TAGS_FIRST = r"(\S+)\s+([a-z]+\d?)\s+(\d+)(\s+[a-z]+\d?\s+\d+)*"
-_SEPARATORS = "[、,，;；]"
+_SYLLABLE = r"(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouvüà-ǜ]{1,3}(?:ng?|r)?[1-5]?"
+_PINYIN = rf"'?{_SYLLABLE}(?:[ ']{_SYLLABLE})+"
+_HEADER = r"(?i)(stop[ _]?)?words?|terms?|tokens?|(停用|关键)?词[语条]?"
+# A comma is a part of these: "1,000", "1,2-二甲基苯", and a word before its frequency.
+_HOLDS_COMMAS = r"^\d+(,\d{3})+(\.\d+)?$|,(\d+|[NO])['′]?-|[^,;，；]\s+\d+(\s+\w+)?$"
 
 
 class UserWord(NamedTuple):
@@ -42,188 +38,113 @@ class UserWord(NamedTuple):
     # With none, a word gets one just high enough to keep it whole.
     frequency: int | None = None
     tag: str | None = None
-    # The file and line, if the frequency there may not be meant as jieba's.
-    place: str | None = None
 
 
-def read_word_file(path: FilePath, phrases: bool) -> list[UserWord]:
-    """Read a word from each line. With `phrases`, a word may hold spaces."""
-    lines = without_row_numbers(read_lines(path))
-    rows = [cells for _, line in lines if (cells := _cells(line))]
-    is_table = 2 * sum(not cells[0].isdecimal() for cells in rows) > len(lines)
-    lines = [(number, _from_cells(line, is_table)) for number, line in lines]
-    if len(lines) == 1:
-        lines = [(lines[0][0], word) for word in _split_joined(lines[0][1])]
-    tags_first = _has_tags_first([line for _, line in lines])
-    read = [
-        (number, _read_line(line, f"{path}, line {number}", phrases, tags_first))
-        for number, line in lines
-    ]
-    bare = [(n, entry.word) for n, entry in read if entry.frequency is None]
-    for number, word, advice in _doubts(bare, len(lines)):
-        warn_of_data(
-            f"{path}, line {number}: {word!r} is read as one word. {advice} If it is "
-            "one word, write a frequency after it."
+def read_word_file(path: FilePath, kind: str) -> list[UserWord]:
+    """Read a file of "stop" words, or of user words for "auto" or for "jieba"."""
+    is_table = Path(path).suffix.lower() in (".csv", ".tsv")
+    entries: list[UserWord] = []
+    for place, (number, line) in enumerate(read_lines(path)):
+        line = re.sub(r"\s[#|].*|^[#|]\s.*", "", line).strip()
+        cells = _cells(line, is_table)
+        # pandas gives no name to the index, and the name 0 to a column without one.
+        is_header = place == 0 and (
+            re.match(r'("")?,\s*"?\w', line)
+            or (is_table and cells == ["0"])
+            or (cells and re.fullmatch(_HEADER, cells[0]) and (is_table or cells[1:]))
         )
-    return [entry for _, entry in read]
-
-
-def without_row_numbers(lines: list[Line]) -> list[Line]:
-    """Drop the header and the index that pandas writes."""
-    rows = [re.fullmatch(r'"?(\d+)"?[,\t]\s*(.*)', line) for _, line in lines]
-    labels = [row[1] for row in rows if row]
-    # The index's column has no name, so the header starts with a comma.
-    header = re.match(r'("")?,', lines[0][1]) if lines else None
-    has_header = bool(header and len(lines) > 1 and all("," in row for _, row in lines))
-    n_skipped = len(lines) - len(labels)
-    if n_skipped <= 1 and all(rows[n_skipped:]) and labels:
-        numbers = list(map(str, range(len(labels) + 1)))
-        if (
-            has_header
-            or labels == numbers[:-1]
-            or (labels[1:] and labels == numbers[1:])
-        ):
-            cells = (
-                (n, row[2]) for (n, _), row in zip(lines, rows, strict=True) if row
-            )
-            return [(number, rest) for number, rest in cells if rest.strip('",')]
-    return lines[has_header:]
-
-
-def _cells(line: str) -> list[str] | None:
-    """Give the cells of a spreadsheet's row: a word, then any frequency and tag."""
-    for delimiter in ",;，":
-        if delimiter not in line and not (delimiter == "," and line[0] == '"'):
-            continue
         try:
-            word, *rest = next(csv.reader([line], delimiter=delimiter, strict=True))
-        except csv.Error:
-            continue
-        rest = [cell.strip() for cell in rest if cell.strip()]
-        if word.strip() and (not rest or _read_columns(word, rest)):
-            return [word.strip(), *rest]
-    return None
+            entries += [] if is_header else _entries(cells, "\t" in line, kind)
+        except ValueError as error:
+            raise InvalidInputError(f"{path}, line {number}: {error}") from None
+    return entries
 
 
-def _from_cells(line: str, is_table: bool) -> str:
-    cells = _cells(line)
-    # Outside a table, the comma of "1,000" is a part of the word.
-    if cells is None or not (is_table or line[0] == '"' or _ends_in_han(cells[0])):
-        return line
-    return "\t".join(cells)
+def _cells(line: str, is_table: bool) -> list[str]:
+    """Split a row of a table, or a list of words. Other lines are one cell."""
+    if not re.search(r"\w", line):  # Stop lists have punctuation, at times in quotes.
+        return [re.sub(r'^"(.+)",*$', r"\1", line).replace('""', '"')] if line else []
+    is_row = is_table or line[0] == '"' or not re.search(_HOLDS_COMMAS, line)
+    delimiters = "\t、,;，； " if line[0] == '"' else "\t、,;，；" if is_row else "\t"
+    outside_quotes = re.sub('"[^"]*"', "", line)
+    delimiter = next((mark for mark in delimiters if mark in outside_quotes), "\t")
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    cells = [" ".join(cell.split()) for cell in cells if cell.strip()]
+    has_index = len(cells) > 1 and cells[0].isdecimal() and not _is_number(cells[1])
+    return cells[has_index:]
 
 
-def _split_joined(line: str) -> list[str]:
-    """Split a file's only line, if that is a list with separators."""
-    words = [word.strip() for word in re.split(_SEPARATORS, line) if word.strip()]
-    if len(words) < 2 or re.search(r"\s\d+(\s+\S+)?$", line):
-        return [line]
-    are_chinese = all(re.search(HAN, word) and not word[0].isdigit() for word in words)
-    return words if "、" in line or (are_chinese and len(words) > 2) else [line]
+def _entries(cells: list[str], has_tabs: bool, kind: str) -> Iterator[UserWord]:
+    if len(cells) == 1:
+        yield from _read_fields(cells[0], kind)
+    elif cells:
+        word, fields = cells[0], " ".join(cells[1:]).split()
+        numbers = list(filter(_is_number, fields))
+        labels = [field for field in fields if field not in numbers]
+        is_tagged = len(fields) == 1 and _is_tag(fields[0], _ends_in_han(word))
+        if not (has_tabs or is_tagged or (numbers and len(cells) <= 4)):
+            yield from map(UserWord, cells)
+            return
+        count = _frequency(numbers[0]) if numbers and kind != "stop" else None
+        # In a table, 0 is a count. Only in jieba's format does it remove the word.
+        count = count or None if kind == "auto" else count
+        yield UserWord(word, count, labels[0] if len(labels) == 1 else None)
 
 
-def _has_tags_first(lines: list[str]) -> bool:
-    """Tell a file in HanLP's order from phrases such as "维生素 c 10"."""
-    found = [re.fullmatch(_TAGS_FIRST, line) for line in lines]
-    entries = [entry for entry in found if entry and _ends_in_han(entry[1])]
-    if any(e[4] or re.fullmatch(r"v|vn|n([rstz][a-z\d]?)?", e[2]) for e in entries):
-        return True
-    words = {e[1] for e in entries if re.fullmatch(f"{_JIEBA_TAG}|[ng][a-z]+", e[2])}
-    return len(words) > 1 and len(words) >= 0.8 * len(lines)
-
-
-def _read_line(line: str, place: str, phrases: bool, tags_first: bool) -> UserWord:
-    """Read "word [frequency] [tag]"."""
-    line = re.sub(r'^"([^"]+)"(?=\s)', r"\1", line)
-    if tags_first and (found := re.fullmatch(_TAGS_FIRST, line)):
-        return UserWord(found[1], _frequency(found[3], place), found[2], place)
-    head, _, tail = line.partition("\t")
-    number, tag = _read_columns(head, tail.split()) or (None, None)
-    if number is not None:
-        return UserWord(" ".join(head.split()), _frequency(number, place), tag, place)
-    fields = (head if tag else line).split()
-    if tag is None and _ends_in_tag(fields, phrases):
+def _read_fields(line: str, kind: str) -> Iterator[UserWord]:
+    """Read "word [frequency] [tag]", or as HanLP has it, "word tag frequency"."""
+    line = re.sub(rf"(?<={HAN}) {_PINYIN}(?= \d|$)|^{_PINYIN} (?={HAN})", "", line)
+    fields, tag, frequency = line.split(), None, None
+    # Any other single letter is more likely a part of a name, as in "维生素 c 10".
+    hanlp = rf"(\S*{HAN}) ([ngv][a-z\d]*|[ijl]) (\d+)( [a-z]+\d? \d+)*"
+    if found := re.fullmatch(hanlp, line):
+        yield UserWord(found[1], _frequency(found[3]), found[2])
+        if kind == "auto" and not (found[4] or _is_tag(found[2], True)):
+            yield UserWord(f"{found[1]} {found[2]}")  # It may be "苹果 vr 60".
+        return
+    if len(fields) > 1 and _ends_in_tag(fields, kind):
         tag = fields.pop()
-    last = fields[-1]
-    if len(fields) == 1 or re.fullmatch(_VERSION, last) or not _is_number(last):
-        return UserWord(" ".join(fields), None, tag)
-    frequency = _frequency(last, place)
-    # In jieba's own format, 0 is meant to remove the word.
-    return UserWord(" ".join(fields[:-1]), frequency, tag, place if frequency else None)
+    is_version = re.fullmatch(r"\d+(\.\d+)+", fields[-1])
+    if len(fields) > 1 and _is_number(fields[-1]) and not is_version:
+        frequency = _frequency(fields.pop())
+    are_chinese = all(re.fullmatch(f"{HAN}+", field) for field in fields)
+    if frequency is None and (are_chinese or len(fields) > 8):
+        yield from (UserWord(field, None, tag) for field in fields)
+        return
+    # What follows Chinese may be a label, as in "海参 FOOD", or a name's end.
+    if (
+        len(fields) > 1
+        and _ends_in_han(fields[0])
+        and kind != "jieba"
+        and frequency != 0
+    ):
+        yield UserWord(fields[0])
+    yield UserWord(" ".join(fields), frequency, tag)
 
 
-def _read_columns(word: str, cells: list[str]) -> tuple[str | None, str | None] | None:
-    """Give the frequency and the tag that follow a word, in either order, or None."""
-    numbers = list(filter(_is_number, cells))
-    labels = [cell for cell in cells if cell not in numbers]
-    if not cells or len(numbers) > 1 or len(labels) > 1:
-        return None
-    for label in labels:
-        is_latin = re.fullmatch(r"[A-Za-z_]+\d?", label) and _ends_in_han(word.strip())
-        if not (_is_tag(label) or is_latin or (numbers and label.isalpha())):
-            return None
-    return next(iter(numbers), None), next(iter(labels), None)
+def _ends_in_tag(fields: list[str], kind: str) -> bool:
+    *_, before, last = fields
+    if len(fields) > 2 and before.isdecimal():
+        return last.islower() or _ends_in_han(fields[-3]) or _is_tag(last.lower(), True)
+    if re.fullmatch("[a-z]+", last) and (kind == "jieba" or _ends_in_han(before)):
+        return True  # To jieba, "green tea" is "green" with the tag "tea".
+    return _is_tag(last, kind != "stop") and (last.islower() or _ends_in_han(before))
 
 
-def _frequency(field: str, place: str) -> int:
+def _is_tag(field: str, of_jieba_too: bool) -> bool:
+    tags = f"{_OTHER_TAG}|{_JIEBA_TAG}" if of_jieba_too else _OTHER_TAG
+    return bool(re.fullmatch(tags, field))
+
+
+def _frequency(field: str) -> int:
     digits = field.removesuffix(".0")  # As pandas writes a column with a gap.
     if not digits.isdecimal() or float(digits) > MAX_FREQUENCY:
-        raise InvalidInputError(
-            f"{place}: {field!r} stands where the frequency does, but is not a whole "
-            f"number from 0 to {MAX_FREQUENCY:,}. If it is part of the word, write a "
+        raise ValueError(
+            f"{field!r} stands where the frequency does, but is not a whole number "
+            f"from 0 to {MAX_FREQUENCY:,}. If it is part of the word, write a "
             "frequency after it."
         )
     return int(digits)
-
-
-def _ends_in_tag(fields: list[str], phrases: bool) -> bool:
-    *before, last = fields
-    if not before:
-        return False
-    after_chinese = _ends_in_han(before[-1])
-    after_frequency = len(before) > 1 and before[-1].isdecimal()
-    is_tag = _is_tag(last)
-    if re.fullmatch("[a-z]+", last):
-        # To jieba this is always a tag: "green tea" is "green" with the tag "tea".
-        return not phrases or after_chinese or after_frequency or is_tag
-    if after_frequency:
-        return is_tag or (last.isalpha() and _ends_in_han(before[-2]))
-    if is_tag and re.fullmatch(_PLAIN_TAG, last):
-        return True
-    return after_chinese and len(last) > 1 and is_tag
-
-
-def _doubts(words: list[Line], n_lines: int) -> Iterator[tuple[int, str, str]]:
-    """Give the first line of each kind that is likely not to be one word."""
-    seen = set()
-    joined = rf"{HAN}\s*[、,;；]\s*{HAN}|(?:{HAN}，.*){{2}}"
-    for pattern, advice in [
-        (joined, "If these are several, put each on a line of its own."),
-        (
-            rf"{HAN},|^,|^\d+ {HAN}",
-            "If it is a table's row, keep only the word, its frequency and its tag.",
-        ),
-        (
-            f"{HAN} {HAN}",
-            "Chinese text seldom has spaces. Put each word on a line of its own, and "
-            "a frequency before any label.",
-        ),
-    ]:
-        for number, word in words:
-            if number not in seen and re.search(pattern, word):
-                seen.add(number)
-                yield number, word, advice
-                break
-    # One such line is a name, such as "蓝牙 5.0". Many of them are a column.
-    phrases = [line for line in words if re.search(rf"{HAN} [!-~]+$", line[1])]
-    endings = [
-        re.sub(f"{_VERSION}|^[A-Z_]{{3,}}$", "", word.rpartition(" ")[2])
-        for _, word in phrases
-    ]
-    for ending, count in Counter(endings).most_common(1):
-        if count >= max(3, n_lines / 4):
-            advice = "Many lines end so. If that is a label or a weight, remove it."
-            yield *phrases[endings.index(ending)], advice
 
 
 def _ends_in_han(field: str) -> bool:
@@ -232,10 +153,3 @@ def _ends_in_han(field: str) -> bool:
 
 def _is_number(field: str) -> bool:
     return bool(re.fullmatch(_NUMBER, field))
-
-
-def _is_tag(field: str) -> bool:
-    return bool(
-        re.fullmatch(_JIEBA_TAG, field.lower())
-        or re.fullmatch(f"{_PLAIN_TAG}|{_CAPITAL_TAG}", field)
-    )

@@ -1,5 +1,6 @@
 """OneHot, BagOfWords, NGramVectorizer and SmoothedTfidf on worked examples."""
 
+import pickle
 import random
 from collections import Counter
 
@@ -11,7 +12,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
 from support import REVIEWS, as_users_save_it, dense, random_corpus
 
-from sklearn_textrep import BagOfWords, NGramVectorizer, OneHot, SmoothedTfidf
+from sklearn_textrep import (
+    BagOfWords,
+    NGramVectorizer,
+    OneHot,
+    SmoothedTfidf,
+    to_sklearn,
+)
 
 TEXTBOOK = {"vocabulary_order": "first_seen", "lowercase": False}
 SIX_WORDS = "我 先 挣 它 一个 亿".split()
@@ -234,3 +241,17 @@ def test_the_steps_follow_the_model_until_the_next_fit():
         assert counts.build_preprocessor()("Ab") == "ab"
         assert counts.fit_transform(["Ab"]).toarray().tolist() == [[times]]
         assert counts.vocabulary_ == {"Ab": 0}
+
+
+def test_a_vocabulary_is_folded_as_the_text_is_and_keeps_its_names():
+    terms, texts = ["GPU", "New York", "ｗｉｆｉ"], ["gpu GPU", "new YORK WiFi"]
+    counts, expected = NGramVectorizer(vocabulary=terms), [[2, 0, 0], [0, 1, 1]]
+    assert counts.transform(texts).toarray().tolist() == expected
+    assert list(counts.get_feature_names_out()) == list(counts.vocabulary_) == terms
+    assert to_sklearn(counts).transform(texts).toarray().tolist() == expected
+    tfidf = SmoothedTfidf(vocabulary=terms, n_jobs=2).fit(texts).partial_fit(["Gpu"])
+    idf = pickle.loads(pickle.dumps(tfidf)).idf_
+    np.testing.assert_allclose(idf, np.log(4 / np.array([3, 1, 2])) + 1)
+    with pytest.warns(UserWarning, match="'GPU' can never match"):
+        both = BagOfWords(vocabulary=["GPU", "gpu"]).transform(texts)
+    assert both.toarray().tolist() == [[0, 2], [0, 0]]

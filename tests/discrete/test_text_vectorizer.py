@@ -4,6 +4,7 @@ import random
 import re
 import tracemalloc
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,18 +13,19 @@ import pytest
 from scipy import sparse
 from scipy.stats import entropy
 from sklearn.base import clone
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from support import LABELS, REVIEWS, assert_same_matrix, dense, random_corpus
 
-from sklearn_textrep import TextVectorizer, Tokenizer
-from sklearn_textrep.counting.labels import ClassCounter
+from sklearn_textrep import BM25, TextVectorizer, Tokenizer
+from sklearn_textrep.counting.labels import ClassCounter, Labels
 
 PIECES = (
     "面条 很 好 鐵路 铁路 太差了 good Soup a v1.2 naïve ， ! 😀".split() + [" "] * 6
 )
 HAN = "[\u4e00-\u9fff]"
+with_labels = partial(TextVectorizer, use_labels=True)
 
 
 def plain_terms(text):
@@ -93,7 +95,7 @@ def test_it_equals_the_formula(kind, n_jobs):
         kind, [s[:1] and s[0] for s in label_sets]
     )
     names, expected = plain_rows(texts, label_sets)
-    vectorizer = TextVectorizer(n_jobs=n_jobs)
+    vectorizer = with_labels(subword_ngrams=(3, 5), n_jobs=n_jobs)
     np.testing.assert_allclose(
         dense(vectorizer.fit_transform(texts, y)), expected, 1e-9
     )
@@ -158,9 +160,9 @@ INDICATORS = np.eye(2, dtype=int)[LABELS]
     ],
 )
 def test_each_form_of_labels(y):
-    expected = TextVectorizer().fit_transform(REVIEWS, iter(LABELS))
-    assert_same_matrix(TextVectorizer().fit_transform(REVIEWS, y), expected)
-    assert abs(TextVectorizer().fit_transform(REVIEWS) - expected).max() > 0.01
+    expected = with_labels().fit_transform(REVIEWS, iter(LABELS))
+    assert_same_matrix(with_labels().fit_transform(REVIEWS, y), expected)
+    assert abs(with_labels().fit_transform(REVIEWS) - expected).max() > 0.01
 
 
 @pytest.mark.parametrize(
@@ -168,14 +170,14 @@ def test_each_form_of_labels(y):
     [np.linspace(0, 1, 8), np.linspace(0, 1, 16).reshape(8, 2), [1] * 8, [None] * 8],
 )
 def test_without_classes_it_is_plain_tfidf(y):
-    expected = TextVectorizer(use_labels=False).fit_transform(REVIEWS, LABELS)
-    assert_same_matrix(TextVectorizer().fit_transform(REVIEWS, y), expected, 0)
+    expected = TextVectorizer().fit_transform(REVIEWS, LABELS)
+    assert_same_matrix(with_labels().fit_transform(REVIEWS, y), expected, 0)
 
 
 @pytest.mark.parametrize("y", [LABELS[1:], LABELS * 2, "label"])
 def test_labels_that_do_not_fit(y):
     with pytest.raises(ValueError, match=r"y (has|must)"):
-        TextVectorizer().fit(REVIEWS, y)
+        with_labels().fit(REVIEWS, y)
 
 
 def test_no_family_is_an_error():
@@ -194,7 +196,7 @@ def test_partial_fit_with_labels_equals_one_fit(settings, seed, monkeypatch):
     rng = random.Random(seed)
     texts = [*REVIEWS * 2, *random_corpus(rng, 60)]
     y = sorted(rng.choices([1, 2, 10, 3], k=len(texts)))  # Classes come late, too.
-    streamed, start = TextVectorizer(**settings), 0
+    streamed, start = with_labels(**settings), 0
     for end in [*sorted(rng.choices(range(len(texts)), k=8)), len(texts)]:
         streamed.partial_fit(iter(texts[start:end]), y[start:end])
         start = end
@@ -205,11 +207,11 @@ def test_partial_fit_with_labels_equals_one_fit(settings, seed, monkeypatch):
 
 
 def test_it_goes_on_from_a_fit_and_one_fraction_ends_the_classes():
-    vectorizer = TextVectorizer().fit(REVIEWS[:5], LABELS[:5])
+    vectorizer = with_labels().fit(REVIEWS[:5], LABELS[:5])
     vectorizer.partial_fit(REVIEWS[5:], LABELS[5:])
-    expected = TextVectorizer().fit_transform(REVIEWS, LABELS)
+    expected = with_labels().fit_transform(REVIEWS, LABELS)
     assert_same_matrix(vectorizer.transform(REVIEWS), expected, 0)
-    expected = TextVectorizer().fit([*REVIEWS, "a"]).transform(REVIEWS)
+    expected = with_labels().fit([*REVIEWS, "a"]).transform(REVIEWS)
     assert_same_matrix(
         vectorizer.partial_fit(["a"], [0.5]).transform(REVIEWS), expected, 0
     )
@@ -220,17 +222,17 @@ def test_shuffled_labels_do_not_inflate_cross_validation():
     words = ["".join(rng.choices("abcdefgh", k=6)) for _ in range(3000)]
     texts = [" ".join(rng.choices(words, k=20)) for _ in range(600)]
     y = rng.sample([0, 1] * 300, 600)
-    honest = cross_val_score(make_pipeline(TextVectorizer(), LinearSVC()), texts, y)
+    honest = cross_val_score(make_pipeline(with_labels(), LinearSVC()), texts, y)
     assert abs(honest.mean() - 0.5) < 0.06
     # The test can tell: fitted outside the folds, the same features do leak.
-    leaked = cross_val_score(LinearSVC(), TextVectorizer().fit_transform(texts, y), y)
+    leaked = cross_val_score(LinearSVC(), with_labels().fit_transform(texts, y), y)
     assert leaked.mean() > 0.58
 
 
 def test_memory_does_not_grow_as_classes_times_terms():
     texts = [f"w{i} x{i} y{i}" for i in range(4000)]
     tracemalloc.start()
-    n_terms = TextVectorizer().fit_transform(texts, np.arange(4000) // 2).shape[1]
+    n_terms = with_labels().fit_transform(texts, np.arange(4000) // 2).shape[1]
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 2000 * n_terms / 4
@@ -241,10 +243,10 @@ def test_memory_does_not_grow_as_classes_times_terms():
     [[[0, 1], [1, 2], [0], [2]] * 2, np.array([[0, 1], [1, 1], [2, 0], [3, 2]] * 2)],
 )
 def test_each_batch_reads_its_labels_as_the_whole_would(y):
-    streamed = TextVectorizer()
+    streamed = with_labels()
     for start in range(0, 8, 2):
         streamed.partial_fit(REVIEWS[start : start + 2], y[start : start + 2])
-    expected = TextVectorizer().fit_transform(REVIEWS, y)
+    expected = with_labels().fit_transform(REVIEWS, y)
     assert_same_matrix(streamed.transform(REVIEWS), expected, 0)
 
 
@@ -258,7 +260,7 @@ def test_jiebas_spaces_are_no_words_and_a_traditional_vocabulary_warns():
 def test_too_few_labels_are_refused_before_the_text_ends(method):
     documents = iter(REVIEWS * 20_000)
     with pytest.raises(ValueError, match="X has more documents"):
-        getattr(TextVectorizer(), method)(documents, LABELS)
+        getattr(with_labels(), method)(documents, LABELS)
     assert next(documents)
 
 
@@ -281,3 +283,46 @@ def test_what_is_set_on_a_tokenizer_wins():
     assert words() == ["铁路", "!"]
     assert words(keep_symbols=False) == ["铁路"]
     assert words(keep_symbols=False, script="keep") == ["鐵路"]
+
+
+def test_by_default_a_later_search_on_random_labels_scores_chance():
+    rng = random.Random(0)
+    texts = [" ".join(f"w{rng.randrange(3000)}" for _ in range(20)) for _ in range(400)]
+    y = [rng.randrange(2) for _ in texts]
+
+    def score(vectorizer):
+        search = GridSearchCV(LinearSVC(), {"C": [1]})
+        return make_pipeline(vectorizer, search).fit(texts, y)[-1].best_score_
+
+    assert score(TextVectorizer()) < 0.56 < score(with_labels())
+
+
+def test_subwords_have_four_letters():
+    terms = TextVectorizer(None).build_analyzer()("a soup")
+    assert terms == ["sub:<a>", "sub:<sou", "sub:soup", "sub:oup>"]
+
+
+@pytest.mark.parametrize("cls", [TextVectorizer, BM25])
+def test_ties_for_max_features_go_by_the_term(cls):
+    words = [f"{number:03}" for number in range(300)]
+    settings = {"subword_ngrams": None} if cls is TextVectorizer else {}
+    fitted = cls(max_features=20, **settings).fit([*words, *words[::30]])
+    assert set(fitted.vocabulary_) == {*words[::30], *words[:11]}
+
+
+def test_labels_of_minus_one_make_no_cells():
+    y = np.where(np.eye(200, dtype=bool), 1, -1).repeat(10, axis=0)
+    tracemalloc.start()
+    n_labels = Labels.read(y).matrix.nnz
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (n_labels, peak < 2 * y.nbytes) == (2000, True)
+
+
+def test_running_out_of_memory_names_a_parameter_that_it_has():
+    analyzer = TextVectorizer(subword_ngrams=(3, 9)).build_analyzer()
+    with (
+        pytest.raises(MemoryError, match=r"^subword_ngrams=\(3, 9\)"),
+        analyzer.holding_terms(),
+    ):
+        raise MemoryError

@@ -26,6 +26,7 @@ from test_search import zipf_documents
 from sklearn_textrep import (
     BM25,
     BagOfWords,
+    HashedVectorizer,
     PretrainedVectors,
     SearchIndex,
     SmoothedTfidf,
@@ -293,15 +294,14 @@ def test_duplicates_are_those_of_all_pairs(vectorizer, min_score):
     assert index.duplicates(min_score) == sorted(g for g in groups if len(g) > 1) != []
 
 
-def test_unknown_terms_can_count():
+def test_unknown_terms_count():
     names, query = ["acme ltd", "zenith"], "acme ltd is far away"
-    assert SearchIndex(BagOfWords()).fit(names).search(query) == [(0, pytest.approx(1))]
+    ignoring = SearchIndex(BagOfWords(), unknown_terms="ignore").fit(names)
+    assert ignoring.search(query) == [(0, pytest.approx(1))]
     for vectorizer in (BagOfWords(), SmoothedTfidf()):
-        index = SearchIndex(vectorizer, unknown_terms="count").fit(names)
+        index = SearchIndex(vectorizer).fit(names)
         assert index.search(query) == [(0, pytest.approx(0.4**0.5))]
         assert index.search_many(["zenith", "far"]) == [[(1, pytest.approx(1))], []]
-    with pytest.warns(UserWarning, match="has no effect"):
-        SearchIndex(unknown_terms="count").fit(names)
 
 
 def test_a_method_of_jieba_works_but_says_why_it_cannot_be_saved():
@@ -451,3 +451,37 @@ print(*codes, flush=True)
 os._exit(0)
 """
     assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"1"]
+
+
+@pytest.mark.parametrize("vectorizer", [BM25(min_df=2), SmoothedTfidf(min_df=2)])
+def test_a_pruned_term_is_not_highlighted(vectorizer):
+    index = SearchIndex(vectorizer).fit(["tea and rice", "rice"])
+    assert index.highlight("tea rice", 0) == [(8, 12)]
+
+
+@pytest.mark.parametrize("cls", [SmoothedTfidf, HashedVectorizer])
+def test_an_empty_index_reads_its_word_lists_at_once(cls, tmp_path):
+    (tmp_path / "stop.txt").write_text("the")
+    index = SearchIndex(cls(stop_words=tmp_path / "stop.txt")).fit([], ids=[])
+    (tmp_path / "stop.txt").unlink()
+    assert index.add(["the tea"], ["a"]).search("tea") == [("a", pytest.approx(1))]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_an_interruption_anywhere_leaves_no_lock_held():
+    index = SearchIndex().fit(["soup"])
+    with ThreadPoolExecutor(1) as pool:
+        for number in range(10_000):
+            kept = []
+
+            def use(kept=kept):
+                try:
+                    index.add(["tea"], [1]).search("tea")
+                except TimeoutError as error:
+                    kept.append(error)  # As a notebook keeps the last one.
+                    raise
+
+            if not interrupt_at_call(number, use, TimeoutError):
+                break
+            pool.submit(index.add, ["rice"], [2]).result(timeout=10)
+    assert number > 50

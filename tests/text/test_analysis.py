@@ -128,6 +128,16 @@ def test_each_repeat_is_placed_after_a_preprocessor():
         (lambda t: t.replace("cocoa", "tea"), "cocoa or tea", "tea", [(9, 12)]),
         (lambda t: t.removeprefix("tea "), "tea tea x", "x tea", [(8, 9)]),
         (lambda t: t.replace("很多字", ""), "银很多字行", "银行", []),
+        (lambda t: re.sub("<.*?>", "", t), "中国<i>家用", "国家", []),
+        (lambda t: re.sub(r"\W", "", t), "共和国，家用电器", "国家", [(2, 3), (4, 5)]),
+        (lambda t: re.sub(r"[^\w\s]", "", t), "e-mail me", "email", [(0, 6)]),
+        (
+            lambda t: re.sub("(?=[A-Z])", " ", t).lower(),
+            "getUserName",
+            "user",
+            [(3, 7)],
+        ),
+        (lambda t: t[:11], "tea and tea and tea", "tea", [(0, 3), (8, 11)]),
         (lambda t: " ".join(t), "好 " * 3 + "茶", "茶", [(6, 7)]),
     ],
 )
@@ -151,6 +161,7 @@ def test_a_rewritten_token_gets_no_span(preprocessor, text, query, expected):
             "cat",
             [(2, 5)],
         ),
+        (lambda t: t.replace("this was", "is").split(), "this was fine", "is", []),
         (jieba.lcut_for_search, "他在中国科学院", "科学", [(4, 6)]),
     ],
 )

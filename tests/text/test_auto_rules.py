@@ -11,28 +11,36 @@ import pytest
 from support import corpus, new_jieba, random_text
 
 from sklearn_textrep import BagOfWords, Tokenizer
-from sklearn_textrep._unicode import RADICALS, SIMPLIFIED
+from sklearn_textrep._unicode import DOUBTFUL, MORE_SIMPLIFIED, RADICALS, SIMPLIFIED
 
 HAN = re.compile("[\u4e00-\u9fd5]+")
 IDEOGRAPH = "々〇〡-〩〸-〻\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 FULL_WIDTH = {0x3000: " "} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+FORMS = SIMPLIFIED | MORE_SIMPLIFIED
 MARK = "".join(
     chr(code)
     for code in [*range(0x20000), *range(0xE0000, 0xE1000)]
     if unicodedata.category(chr(code)).startswith("M")
 )
-LETTER = rf"[^\W{IDEOGRAPH}]"
+LETTER = rf"[^\W_{IDEOGRAPH}]"
+IN_WORD = rf"(?:{LETTER}|[_{MARK}])"
+POSSESSIVE = rf"'[sS](?!{IN_WORD})"
 THOUSANDS = r"(?:(?<=(?<!\d)(?<!\d\.)\d)|(?<=(?<!\d)(?<!\d\.)\d\d)"
 THOUSANDS += r"|(?<=(?<!\d)(?<!\d\.)\d\d\d)),(?=\d{3}(?!\d))"
-JOINS = {"number": THOUSANDS, "contraction": rf"['’](?=(?!\d){LETTER})"}
+NUMBER = rf"{THOUSANDS}|(?<=\d)%(?!{IN_WORD})"
+CONTRACTION = rf"'(?=(?!\d){LETTER})"
+JOINS = {"number": NUMBER, "contraction": CONTRACTION}
 INVISIBLE = "\xad\u034f\u061c\u180e\u200c\u200e\u200f\ufeff\u202a\u202b\u202c\u202d"
 INVISIBLE += "\u202e\u2060\u2061\u2062\u2063\u2064\u2066\u2067\u2068\u2069"
 
 
 def unit_pattern(keep_whole):
-    joins = "".join(f"|{JOINS[kind]}" for kind in keep_whole)
+    joins, dropped = f"|{NUMBER}|(?!{POSSESSIVE}){CONTRACTION}", POSSESSIVE
+    if keep_whole != "auto":
+        joins, dropped = "".join(f"|{JOINS[kind]}" for kind in keep_whole), "(?!)"
     return re.compile(
-        rf"(?P<word>[{IDEOGRAPH}]|{LETTER}(?:{LETTER}|[{MARK}]|(?<=\d)\.(?=\d){joins})*)"
+        rf"(?P<word>[{IDEOGRAPH}]|{LETTER}(?:{LETTER}|[{MARK}]|(?<=\d)\.(?=\d)"
+        rf"|_(?=_?{LETTER}){joins})*+(?P<dropped>{dropped})?)"
         r"|(?P<space>\s)"
         rf"|(?P<symbol>(?:[🇦-🇿]{{2}}|.)(?:[{MARK}🏻-🏿]|\u200d[^\w\s{IDEOGRAPH}])*)"
     )
@@ -50,10 +58,36 @@ def is_invisible(character, before):
 
 
 def folded(text):
+    text = re.sub("[•‧・]", "·", text.replace("’", "'"))
     text = text.translate(FULL_WIDTH).translate(RADICALS)
     text = re.sub("[ﬀ-ﬆ]", lambda match: unicodedata.normalize("NFKC", match[0]), text)
     kept = (c for before, c in pairwise(" " + text) if not is_invisible(c, before))
     return unicodedata.normalize("NFC", "".join(kept))
+
+
+def simplify(text):
+    """A doubtful character changes where that puts it in a commoner word."""
+
+    def commonest(text, at):
+        spans = (
+            (s, s + n) for n in (2, 3, 4) for s in range(max(at - n + 1, 0), at + 1)
+        )
+        return max(
+            (jieba_words().get(text[a:b], 0) for a, b in spans if b <= len(text)),
+            default=0,
+        )
+
+    text = text.translate(FORMS)
+    for at, character in enumerate(text):
+        other = text[:at] + character.translate(DOUBTFUL) + text[at + 1 :]
+        if other != text and commonest(other, at) > commonest(text, at):
+            text = other
+    return text
+
+
+@cache
+def jieba_words():
+    return new_jieba().FREQ
 
 
 def caseless(text):
@@ -64,18 +98,23 @@ def caseless(text):
 @cache
 def mixed_words():
     """Give the dictionary's words that are not wholly Chinese."""
-    words = new_jieba().FREQ
+    words = jieba_words()
     return [word for word in words if words[word] and not HAN.fullmatch(word)]
 
 
 class PlainAuto:
     def __init__(
-        self, user_words=(), hmm=True, keep_symbols=False, script="keep", keep_whole=()
+        self,
+        user_words=(),
+        hmm=True,
+        keep_symbols=False,
+        script="keep",
+        keep_whole="auto",
     ):
         self.jieba, self.hmm, self.keep_symbols = new_jieba(), hmm, keep_symbols
         self.script, self.unit = script, unit_pattern(keep_whole)
-        self.keeps_numbers = "number" in keep_whole
-        user_words = [word.translate(SIMPLIFIED) for word in user_words]
+        self.keeps_numbers = keep_whole == "auto" or "number" in keep_whole
+        user_words = [simplify(word) for word in user_words]
         for word in user_words:
             self.jieba.add_word(word)
         words = self.jieba.FREQ
@@ -93,7 +132,7 @@ class PlainAuto:
 
     def cut(self, text):
         text = folded(text)
-        simplified = text.translate(SIMPLIFIED)
+        simplified = simplify(text)
         written = text if self.script == "keep" else simplified
         kept = ("han", "word", "phrase", "symbol" if self.keep_symbols else "")
         tokens, start = [], 0
@@ -114,18 +153,22 @@ class PlainAuto:
 
     def units(self, text):
         """Give (text, kind). A leading number is a unit if a user word follows."""
-        matches = list(self.unit.finditer(text))
-        ends = {match.end() for match in matches}
-        for match in matches:
-            number = re.match(r"\d[\d.,]*+(?=.)", match[0])
-            at = match.start() + (number.end() if number else 0)
+        units = []
+        for match in self.unit.finditer(text):
+            end = match.start("dropped") if match["dropped"] else match.end()
+            units.append((match.start(), end, match.lastgroup))
+            units += [(end, match.end(), "space")] if match["dropped"] else []
+        ends = {end for _, end, _ in units}
+        for start, end, kind in units:
+            number = re.match(r"\d[\d.,]*+(?=.)", text[start:end])
+            at = start + (number.end() if number else 0)
             if number and any(
                 caseless(text[at : at + len(word)]) == word and at + len(word) in ends
                 for word in self.after_numbers
             ):
-                yield from [(number[0], "word"), (text[at : match.end()], "word")]
+                yield from [(number[0], "word"), (text[at:end], "word")]
             else:
-                yield match[0], match.lastgroup
+                yield text[start:end], kind
 
     def route(self, units):
         """Give the likeliest steps over whole units. Exact sums make ties real."""
@@ -182,6 +225,7 @@ class PlainAuto:
         },
         {"user_words": ["tea,", "is/a"], "keep_symbols": True},
         {"user_words": ["mg", "mmol/L", "鐵路這個", "过后的"], "script": "simplified"},
+        {"user_words": ["_a", "a's"], "keep_whole": []},
         {"user_words": ["mg"], "keep_whole": ["number", "contraction"]},
     ],
 )
@@ -203,6 +247,15 @@ def test_every_character_that_a_fold_changes():
     tokens = Tokenizer(keep_symbols=True).transform(texts)
     for text, cut in zip(texts, tokens, strict=True):
         assert "".join(cut) == "".join(folded(text).split()), ascii(text)
+
+
+@pytest.mark.parametrize("keep_symbols", [False, True])
+def test_the_joints_of_words_at_any_place_in_ascii_text(keep_symbols):
+    rng, plain = random.Random(0), PlainAuto(keep_symbols=keep_symbols)
+    pieces = [*"a 1 12 ,000 ' 's 'S s t _ __ % . ,".split(), " "]
+    texts = ["".join(rng.choices(pieces, k=rng.randint(0, 120))) for _ in range(600)]
+    tokenizer, expected = Tokenizer(keep_symbols=keep_symbols), list(map(plain, texts))
+    assert tokenizer.transform(texts) == list(map(tokenizer, texts)) == expected
 
 
 @pytest.mark.slow

@@ -82,10 +82,17 @@ def test_token_lists_still_get_case_stop_words_and_ngrams():
 
 
 @pytest.mark.parametrize("wrap", [list, np.array])
-def test_sentences_wrapped_in_lists_warn(wrap):
-    with pytest.warns(UserWarning, match=r"looks like a sentence.*df\['text'\]"):
-        BagOfWords().fit([None] + [wrap([review]) for review in REVIEWS])
+def test_sentences_wrapped_in_lists_are_refused(wrap):
+    wrapped = [None] + [wrap([review]) for review in REVIEWS]
+    with pytest.raises(ValueError, match=r"looks like a sentence.*df\['text'\]"):
+        BagOfWords().fit(wrapped)
+    with pytest.warns(UserWarning, match="looks like a sentence"):
+        BagOfWords().fit(REVIEWS).transform(wrapped)
+    assert sorted(BagOfWords(preprocessor=list).fit(wrapped).vocabulary_) == sorted(
+        review.lower() for review in REVIEWS
+    )
     assert len(BagOfWords().fit([["男"], ["女"]]).vocabulary_) == 2
+    assert len(BagOfWords().fit([["green tea"], ["rice", "tea"]]).vocabulary_) == 3
 
 
 def test_files_and_encodings(tmp_path):

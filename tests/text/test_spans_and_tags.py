@@ -6,10 +6,10 @@ from itertools import pairwise
 import jieba
 import pytest
 from support import corpus, random_text
-from test_auto_rules import HAN, folded
+from test_auto_rules import HAN, folded, simplify
 
 from sklearn_textrep import BagOfWords, Tokenizer
-from sklearn_textrep._unicode import SIMPLIFIED
+from sklearn_textrep._unicode import DOUBTFUL
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,8 @@ def test_spans_hold_for_arbitrary_text(settings):
             assert 0 <= start < end <= len(text)
             piece = folded(text[start:end])
             if "script" in settings:
-                piece = piece.translate(SIMPLIFIED)
+                piece = simplify(piece).translate(DOUBTFUL)  # Its neighbours decide.
+                token = token.translate(DOUBTFUL)
             # A span that starts among a character's marks cannot always part them.
             assert piece == token or unicodedata.category(token[0]) in "Mn Mc Me Cf"
         if "for_search" not in settings:

@@ -17,7 +17,7 @@ from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from support import LABELS, REVIEWS, as_users_save_it, random_text
 
-from sklearn_textrep import BagOfWords, NGramVectorizer, Tokenizer
+from sklearn_textrep import BagOfWords, NGramVectorizer, SearchIndex, Tokenizer
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,10 @@ from sklearn_textrep import BagOfWords, NGramVectorizer, Tokenizer
         ("买了T恤", "买 了 t恤"),
         ("去做b超", "去 做 b超"),
         ("USB超级快", "usb 超级 快"),
-        ("don't", "don t"),
+        ("don't don’t Apple's APPLE’S", "don't don't apple apple"),
+        ("售价1,299.00元，上升12.5%", "售价 1,299.00 元 上升 12.5%"),
+        ("an _important_ note __init__ a_b a__b", "an important note init a_b a__b"),
+        ("他很著急", "他 很 著急"),
         ("v1.2.3", "v1.2.3"),
         ("３．５", "3.5"),
         ("𠮷野家", "𠮷 野家"),
@@ -233,6 +236,7 @@ def test_both_scripts_can_share_a_column(method):
     [
         ("url", "见https://a.cn/b?c=1&d_(e)，ok", "见 https://a.cn/b?c=1&d_(e) ok"),
         ("url", "(www.a.org/x.html). a@b.cn", "www.a.org/x.html a b cn"),
+        ("url", "见Www.example.com", "见 Www.example.com"),
         ("email", "写给li.ming+1@mail.a-b.cn。", "写给 li.ming+1@mail.a-b.cn"),
         (
             "number",
@@ -241,7 +245,7 @@ def test_both_scripts_can_share_a_column(method):
         ),
         ("number", "為120，130台 １，２５０", "為 120 130 台 1,250"),
         ("url", "见https://a.cn/x（PDF）？", "见 https://a.cn/x PDF"),
-        ("contraction", "don't don’t 'tea' John's", "don't don’t tea John's"),
+        ("contraction", "don't don’t 'tea' John's", "don't don't tea John's"),
     ],
 )
 def test_keep_whole(kind, text, tokens):
@@ -330,3 +334,19 @@ def test_transform_leaves_the_garbage_collector_as_it_was(is_on):
         assert gc.isenabled() == is_on
     finally:
         gc.enable()
+
+
+def test_the_dictionary_decides_what_a_doubtful_character_is():
+    tokenizer = Tokenizer(script="simplified")
+    changed = tokenizer("他很著急，餅乾，瞭解，徵求，回覆")
+    assert changed == "他 很 着急 饼干 了解 征求 回复".split()
+    assert tokenizer("著名，乾隆，瞭望，覆蓋") == "著名 乾隆 瞭望 覆盖".split()
+    assert "".join(tokenizer("噁絶緑録顔墻駡奬")) == "恶绝绿录颜墙骂奖"
+    index = SearchIndex().fit(["他很著急", "著名的餅乾"])
+    assert [[i for i, _ in index.search(q)] for q in ("着急", "饼干")] == [[0], [1]]
+
+
+@pytest.mark.parametrize("listed", "·•・‧")
+def test_the_dot_in_a_name_has_many_forms(listed):
+    tokenizer = Tokenizer(user_words=[f"玛丽{listed}居里"])
+    assert tokenizer("玛丽·居里 玛丽•居里 玛丽・居里 玛丽‧居里") == ["玛丽·居里"] * 4

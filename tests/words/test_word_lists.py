@@ -1,10 +1,13 @@
 """User words and stop words, in the forms that people have them."""
 
+import random
+
 import pandas as pd
 import pytest
 from support import as_users_save_it
 
 from sklearn_textrep import BagOfWords, NGramVectorizer, Tokenizer
+from sklearn_textrep.words.word_files import read_word_file
 
 WORDS = ["云吞面馆", "杭研大厦"]
 
@@ -97,27 +100,89 @@ def test_words_that_look_like_other_formats(write, line, word):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    "line",
     [
-        ("海参\n云吞面馆、杭研大厦", "line 2.*a line of its own"),
-        ("海参\n云吞面馆 店名", "line 2.*a frequency before any label"),
-        ("海参 0.5\n面馆 0.25\n大厦 1.5", "line 1.*a label or a weight"),
-        ("海参\n云吞面馆,500,n,备注", "line 2.*a table's row"),
-        ("海参 FOOD\n北京 GPE\n云计算 TECH", "line 1.*a label or a weight"),
-        ("海参 FOOD\n面条 FOOD\n米饭 FOOD", "line 1.*a label or a weight"),
+        "云吞面馆、杭研大厦",
+        "云吞面馆 店名",
+        "云吞面馆 0.5",
+        "云吞面馆 FOOD",
+        "云吞面馆,500,n,备注",
+        "云吞面馆 # 店名",
+        "云吞面馆\tyun tun mian guan\t100",
+        "云吞面馆 yun2 tun1 mian4 guan3",
+        "云吞面馆 yún tūn miàn guǎn 100",
+        "'yun'tun'mian'guan 云吞面馆",
+        "云吞面馆\t0",
     ],
 )
-def test_a_doubtful_line_is_named(write, content, message):
-    with pytest.warns(UserWarning, match=f"words.txt, {message}"):
-        Tokenizer(user_words=write(content)).fit()
+def test_whatever_follows_a_word_it_is_whole(write, line):
+    tokenizer = Tokenizer(user_words=write(f"海参\n{line}"))
+    assert_whole(tokenizer, WORDS[:1])
+    assert not [word for word, *_ in tokenizer._read_user_words() if "yun" in word]
 
 
-def test_counts_from_another_corpus(write):
-    path = write("海参\t900\n金融市场\t2\n云吞面馆\t0\n")
-    with pytest.warns(UserWarning, match="line 2.*2 of 3.*user_frequencies=False"):
-        Tokenizer(user_words=path).fit()
-    tokenizer = Tokenizer(user_words=path, user_frequencies=False)
-    assert_whole(tokenizer, ["海参", "金融市场", "云吞面馆"])
+@pytest.mark.parametrize("kind", ["auto", "jieba", "stop"])
+def test_a_line_means_the_same_beside_any_others(write, kind):
+    lines = (
+        "维生素 c 10|维他命 e 20|the,and|海参 nz 9|1,000|0,面馆|a、b|GPT-4,300".split(
+            "|"
+        )
+    )
+    alone = [entry for line in lines for entry in read_word_file(write(line), kind)]
+    assert read_word_file(write("\n".join(lines)), kind) == alone
+    assert {"维生素 c", "维他命 e", "the", "and", "1,000", "面馆"} < {
+        e.word for e in alone
+    }
+
+
+def test_listing_a_word_never_splits_it(write):
+    counts = {"金融市场": 2, "金融": 9_000_000, "市场": 9_000_000, "云吞面馆": 1}
+    path = write("".join(f"{word}\t{count}\n" for word, count in counts.items()))
+    for given in (path, counts):
+        assert_whole(Tokenizer(user_words=given), list(counts))
+        assert_whole(Tokenizer(user_words=given, user_frequencies=False), list(counts))
+        as_given = Tokenizer(user_words=given, user_frequencies=True)
+        assert as_given("金融市场") == ["金融", "市场"]
+    assert Tokenizer(user_words=write("海参 0"))("海参") == ["海", "参"]
+
+
+def test_every_word_of_a_list_with_random_counts_is_whole():
+    rng = random.Random(0)
+    parts = "金融 市场 中国 人民 的 大 学 银行 龘".split()
+    words = {"".join(rng.choices(parts, k=rng.randint(1, 4))) for _ in range(600)}
+    counts = {word: int(10 ** rng.uniform(0, 7)) for word in sorted(words)}
+    assert_whole(Tokenizer(user_words=counts), list(counts))
+
+
+@pytest.mark.parametrize(
+    "line", ["i | subject", "i    |subject", "i # pronoun", "i,120", "i\t120", "i 120"]
+)
+def test_a_stop_word_with_a_remark(write, line):
+    path = write(f' | A list.\n# Of words.\n{line}\n#\n,\n"\nof a')
+    assert BagOfWords(stop_words=path).get_stop_words() == {"i", "#", ",", '"', "of a"}
+
+
+def test_a_header_is_no_stop_word(write):
+    for content in ("word\nthe", "stopword,count\nthe,9", "0\nthe"):
+        assert BagOfWords(stop_words=write(content, "a.csv")).get_stop_words() == {
+            "the"
+        }
+
+
+def test_a_contraction_goes_with_its_stop_word():
+    words = BagOfWords(stop_words=["you", "don", "t", "it's"]).build_analyzer()
+    assert (
+        words("You're sure it’s so? We'll see, don't go")
+        == "sure so we'll see go".split()
+    )
+
+
+def test_a_callable_that_rewrites_stop_words_is_named():
+    def stems(text):
+        return [word.removesuffix("s") for word in text.split()]
+
+    with pytest.warns(UserWarning, match="inconsistent.*'wa'"):
+        BagOfWords(tokenizer=stems, stop_words=["was"]).fit(["a b"])
 
 
 def test_several_files(write):
@@ -143,7 +208,7 @@ def test_dictionaries_that_were_joined(write, joint):
         (["doesn't", "won’t"], "doesn't doesn’t won't won", "won"),
         (["doesn't"], "İİ doesn't Σ", "i̇i̇ σ"),
         (["green tea"], "green tea, green, tea", "green tea"),
-        (["e.g.", "etc.", "'ll"], "e.g. we'll etc. e", "we e"),
+        (["e.g.", "etc.", "'ll"], "e.g. 'll etc. e", "e"),
         (["不尽然", "不太好", "——", "［①］", ".日"], "不太好 不 日", "不 日"),
         (["我們", "这里"], "我们 我們 這裡 這裏 鐵路", "鐵路"),
         ("chinese", "這個鐵路", "鐵路"),
@@ -158,7 +223,7 @@ def test_stop_words_are_folded_as_the_text_is(stop_words, text, left):
 
 def test_explain_lists_what_folded_stop_words_removed():
     bag = BagOfWords(stop_words=["WiFi", "doesn't"]).fit(["soup"])
-    assert bag.explain("WIFI doesn't soup").stop_words == ["wifi", "doesn", "t"]
+    assert bag.explain("WIFI doesn't soup").stop_words == ["wifi", "doesn't"]
 
 
 def test_stop_words_from_files(write):
