@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._files import COMPRESSORS, TAR_SUFFIXES
+from .._files import COMPRESSORS, TAR_SUFFIXES, compressor_of
 from .._typing import FilePath
 from .._validation import InvalidInputError
 
@@ -35,8 +35,8 @@ def open_vectors(path: FilePath) -> Iterator[tuple[Any, str]]:
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 name = _only_file([n for n in archive.namelist() if n[-1] != "/"], path)
                 file = stack.enter_context(archive.open(name))
-            elif suffix in COMPRESSORS:
-                file = stack.enter_context(COMPRESSORS[suffix](file, "rb"))
+            elif compressor := compressor_of(path, file):
+                file = stack.enter_context(compressor(file, "rb"))
                 name = name.removesuffix(suffix)
             yield file, name
     except (
@@ -50,7 +50,7 @@ def open_vectors(path: FilePath) -> Iterator[tuple[Any, str]]:
         # bz2 raises a bare OSError, with no number, for bad data.
         if isinstance(error, OSError) and error.errno:
             raise
-        kind = _KINDS.get(suffix, suffix[1:])
+        kind = _KINDS.get(suffix.lower(), suffix[1:])
         raise InvalidInputError(
             f"{path} is not a whole {kind} file: {error}"
         ) from error
@@ -63,7 +63,7 @@ def _only_file(names: list[str], path: FilePath) -> str:
             f"{path} must hold one file of vectors, but holds {found[:8] or 'none'}. "
             "Unpack the one that you want."
         )
-    if found[0].endswith(tuple(COMPRESSORS)):
+    if found[0].lower().endswith(tuple(COMPRESSORS)):
         raise InvalidInputError(
             f"{path} holds {found[0]}, packed again. Unpack it first."
         )

@@ -96,7 +96,9 @@ def write_vectors(
     path: FilePath, format: str | None, words: list[str], vectors: Array
 ) -> None:
     FORMAT.check("format", format)
-    format = format or _format_by_name(Path(path).name) or "word2vec"
+    is_compressed = Path(path).suffix.lower() in COMPRESSORS
+    name = Path(path).stem if is_compressed else Path(path).name
+    format = format or _format_by_name(name) or "word2vec"
     for word in words:
         if re.search(r"^\Z|^\ufeff|[ \t-\r\0\ud800-\udfff]", word) or (
             len(word) > _LONGEST_WORD // 4
@@ -118,8 +120,7 @@ def write_vectors(
 
 
 def _format_by_name(name: str) -> str | None:
-    is_binary = name.endswith(tuple(f".bin{suffix}" for suffix in ("", *COMPRESSORS)))
-    return "word2vec_binary" if is_binary else None
+    return "word2vec_binary" if name.endswith(".bin") else None
 
 
 def _header(fields: list[bytes], place: str) -> tuple[int, int]:

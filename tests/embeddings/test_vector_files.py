@@ -270,3 +270,14 @@ def test_a_lone_number_is_no_score_by_another_name(tmp_path):
     (tmp_path / "pairs.csv").write_text("word1,word2,POS,sd\nman,king,n,0.5\n")
     with pytest.raises(ValueError, match="named 'score'"):
         ROYAL.evaluate_similarity(tmp_path / "pairs.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "library"), [("V.TXT.GZ", gzip), ("v.bin.Bz2", bz2), ("V.XZ", lzma)]
+)
+def test_a_suffix_in_capitals_compresses(tmp_path, name, library):
+    packed, plain = tmp_path / name, (tmp_path / name).with_suffix("")
+    ROYAL.save(packed)
+    ROYAL.save(plain)
+    assert library.decompress(packed.read_bytes()) == plain.read_bytes()
+    assert_same(WordVectors.load(packed), ROYAL.words, ROYAL.vectors)
