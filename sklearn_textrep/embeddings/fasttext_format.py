@@ -11,6 +11,7 @@ from ..text.terms import Terms
 from .subwords import Subwords
 
 MAGIC = struct.pack("<i", 793712314)
+END_OF_LINE = b"</s>"
 _BLOCK = 1 << 24
 
 
@@ -40,11 +41,11 @@ def read_fasttext(
     if not (n_buckets and longest >= max(shortest, 1)) or (version == 11 and n_labels):
         return words, matrix[: len(words)].copy(), None
     subwords = Subwords(shortest, longest, n_buckets, matrix[n_words:])
-    return (
-        words,
-        subwords.compose(Terms.from_bytes(words), matrix[: len(words)]),
-        subwords,
-    )
+    vectors = subwords.compose(Terms.from_bytes(words), matrix[: len(words)])
+    if END_OF_LINE in words:  # fastText gives this mark no subwords.
+        row = words.index(END_OF_LINE)
+        vectors[row] = matrix[row]
+    return words, vectors, subwords
 
 
 class _Source:

@@ -60,20 +60,23 @@ def read_vectors(
 
 def _collect(entries: Iterable[_Entry], path: FilePath) -> tuple[list[str], Array]:
     words: dict[str, None] = {}
-    numbers, repeats, cut = bytearray(), [], []
+    numbers, repeats, unreadable = bytearray(), [], []
     for line, encoded, vector in entries:
-        word = _decode(encoded, path, line)
+        word = _decode(encoded)
         if not np.isfinite(vector).all():
             raise InvalidInputError(
                 f"{path}, line {line}: {word!r} has a value that is not finite."
             )
         if word is None:
-            cut.append(line)
+            unreadable.append(line)
         elif word in words:
             repeats.append(f"{path}, line {line} repeats {word!r}")
         else:
             words[word] = None
             numbers += vector.tobytes()
+    # So many are no accident: the file is in another encoding.
+    if unreadable and len(unreadable) >= len(words):
+        raise not_utf8(path, unreadable[0])
     if not words:
         raise InvalidInputError(f"{path} holds no vectors.")
     phrases = [word for word in words if " " in word or "\t" in word]
@@ -84,10 +87,10 @@ def _collect(entries: Iterable[_Entry], path: FilePath) -> tuple[list[str], Arra
         )
     if repeats:
         warn_of_data(f"{repeats[0]}. For {len(repeats)} repeat(s), the first is kept.")
-    if cut:
+    if unreadable:
         warn_of_data(
-            f"{path}, line {cut[0]}: the word ends within a UTF-8 character, as the "
-            f"word2vec tool cuts long words. {len(cut):,} such word(s) are left out."
+            f"{path}, line {unreadable[0]}: the word is not UTF-8, or is cut within a "
+            f"UTF-8 character. {len(unreadable):,} such word(s) are left out."
         )
     return list(words), np.frombuffer(numbers, np.float32).reshape(len(words), -1)
 
@@ -166,8 +169,13 @@ def _text(file: IO[bytes], path: FilePath, format: str | None) -> Iterator[_Entr
                     f"{place}: the header promised only {n_promised} words."
                 )
             word, fields = _split_line(line, width)
-            _decode(word, path, number)  # The encoding is the likelier fault.
-            yield _Entry(number, word, _numbers(fields, width, place))
+            try:
+                vector = _numbers(fields, width, place)
+            except InvalidInputError:
+                if _decode(word) is None:  # The encoding is the likelier fault.
+                    raise not_utf8(path, number) from None
+                raise
+            yield _Entry(number, word, vector)
         if n_promised is not None and n_read < n_promised:
             raise InvalidInputError(
                 f"{path}, line {number}: the file ends after {n_read:,} words, but its "
@@ -249,15 +257,12 @@ def _is_number(field: bytes) -> bool:
     return True
 
 
-def _decode(word: bytes, path: FilePath, line: int) -> str | None:
-    """Give None for a word that is cut off within a character."""
+def _decode(word: bytes) -> str | None:
+    """Give None for a word that is not UTF-8. One with a NUL is UTF-16."""
     try:
-        if b"\0" not in word:  # As UTF-16 has.
-            return word.decode()
-    except UnicodeDecodeError as error:
-        if error.reason == "unexpected end of data":
-            return None
-    raise not_utf8(path, line)
+        return None if b"\0" in word else word.decode()
+    except UnicodeDecodeError:
+        return None
 
 
 def _binary(file: IO[bytes], path: FilePath) -> Iterator[_Entry]:

@@ -281,3 +281,33 @@ def test_a_suffix_in_capitals_compresses(tmp_path, name, library):
     ROYAL.save(plain)
     assert library.decompress(packed.read_bytes()) == plain.read_bytes()
     assert_same(WordVectors.load(packed), ROYAL.words, ROYAL.vectors)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_stray_word_is_left_out_but_another_encoding_refused(tmp_path, layout):
+    path = write(tmp_path, layout, [b"a", b"clich\xe9s", b"b"])
+    with pytest.warns(UserWarning, match=r"line [23].*not UTF-8.* 1 such"):
+        assert_same(WordVectors.load(path), "ab", VALUES[::2])
+    path = write(tmp_path, layout, [w.encode("gbk") for w in ("a", "苹果", "手机")])
+    with pytest.raises(ValueError, match=r"line [23].*Save it again as UTF-8"):
+        WordVectors.load(path)
+
+
+def test_a_model_that_fasttext_wrote_equals_its_text_file():
+    datapath = pytest.importorskip("gensim.test.utils").datapath
+    with pytest.warns(UserWarning, match="not UTF-8"):
+        binary, text = (
+            WordVectors.load(datapath(f"pang_lee_polarity_fasttext.{suffix}"))
+            for suffix in ("bin", "vec")
+        )
+    assert binary.words == text.words
+    np.testing.assert_allclose(binary.vectors, text.vectors, rtol=1e-4, atol=1e-7)
+
+
+def test_fasttexts_end_of_line_has_no_subwords():
+    datapath = pytest.importorskip("gensim.test.utils").datapath
+    binary, text = (
+        WordVectors.load(datapath(f"lee_fasttext.{suffix}"), limit=50)
+        for suffix in ("bin", "vec")
+    )
+    np.testing.assert_allclose(binary["</s>"], text["</s>"], rtol=1e-4)
