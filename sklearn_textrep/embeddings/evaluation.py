@@ -73,9 +73,11 @@ def _read_pairs(path: FilePath) -> list[tuple[str, str, float]]:
             next(csv.reader([line], delimiter=delimiter)) if delimiter else line.split()
         )
         cells = [cell.strip().lower() for cell in cells]
-        if number == lines[0][0] and _are_column_names(list(filter(None, cells))):
-            names = list(filter(None, cells))
-        elif any(cells):
+        filled = list(filter(None, cells))
+        is_only_index = len(filled) == 1 and cells[0].isdecimal()
+        if number == lines[0][0] and _are_column_names(filled):
+            names = filled
+        elif filled and not is_only_index:
             fields = _words_and_score(cells, names)
             if len(fields) != 3 or not re.fullmatch(_SCORE, fields[2]):
                 raise InvalidInputError(
@@ -90,21 +92,25 @@ def _read_pairs(path: FilePath) -> list[tuple[str, str, float]]:
 def _words_and_score(cells: list[str], names: list[str]) -> list[str]:
     """Pick them from a row that may have an index and more columns."""
     fields = list(filter(None, cells))
-    if len(names) <= 3:
+    if not names:
         # Without a header, a fourth field may be a second number.
         has_index = len(fields) == 4 and fields[0].isdecimal()
-        is_clear = has_index and (names or not re.fullmatch(_SCORE, fields[2]))
+        is_clear = has_index and not re.fullmatch(_SCORE, fields[2])
         return fields[1:] if is_clear else fields
+    if len(names) == 3:
+        cells = fields
     if len(cells) == len(names) + 1 and cells[0].isdecimal():
         cells = cells[1:]
     if len(cells) != len(names):
         return []
     row = [(n, c) for n, c in zip(names, cells, strict=True) if n not in _INDEX_NAMES]
+    scores = [cell for name, cell in row if re.fullmatch(_SCORE_NAME, name)]
     words = [cell for name, cell in row if re.fullmatch(_WORD_NAME, name)]
     if len(words) != 2:
-        words = [cell for _, cell in row[:2]]
-    scores = [cell for name, cell in row[2:] if re.fullmatch(_SCORE_NAME, name)]
-    return words + ([row[2][1]] if len(row) == 3 else scores)
+        words = [cell for name, cell in row if not re.fullmatch(_SCORE_NAME, name)][:2]
+    if not scores and len(row) == 3:
+        scores = [cell for name, cell in row if not re.fullmatch(_WORD_NAME, name)][-1:]
+    return words + scores
 
 
 def _are_column_names(fields: list[str]) -> bool:

@@ -197,6 +197,8 @@ SIMLEX.insert(2, "POS", "N")
         PAIRS.to_csv(header=False),
         PAIRS.rename_axis("id").to_csv(),
         pd.DataFrame(PAIRS.values).to_csv(),
+        PAIRS.to_csv() + "252,,,\n",
+        PAIRS.to_csv(sep="\t", header=False) + "252\t\t\t\n",
     ],
 )
 def test_similarity_files_with_more_columns(tmp_path, content):
@@ -252,6 +254,10 @@ def test_what_the_first_release_saved_under_odd_names(tmp_path, name):
         ("Word 1,Word 2,Human (mean),1,2", "{1},{2},{3},{0},{0}"),
         (",word1,word2,score", "{0},{1},{2},{3}"),
         ("id,a,b,rank", "{0},{1},{2},{3}"),
+        ("score,word1,word2", "{3},{1},{2}"),
+        (",similarity,a,b", "{0},{3},{1},{2}"),
+        ("rank,word1,word2", "{3},{1},{2}"),
+        ("score,pos,word1,word2", "{3},queen,{1},{2}"),
     ],
 )
 def test_columns_are_found_by_their_names(tmp_path, header, row):
