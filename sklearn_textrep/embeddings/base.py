@@ -26,7 +26,6 @@ from .._validation import (
     one_of,
 )
 from ..counting.rows import Rows
-from ..counting.statistics import Statistics
 from ..discrete.tfidf import inverse_document_frequency
 from ..text.analyzer import Analyzer, Batch
 from ..text.options import TEXT_RULES
@@ -35,7 +34,7 @@ from ..text.stream import Stream
 from ..text.terms import Terms
 from .corpus import WINDOW_RULES, Corpus
 from .formats import MAX_DIMENSIONS
-from .word_vectors import VectorTable, WordVectors
+from .word_vectors import Spellings, VectorTable, WordVectors, named_folds
 
 # The kernels work on this many floats at a time.
 LANES = 8
@@ -70,14 +69,22 @@ class PoolingModel(Record, kind="pooling_model"):
     source: VectorTable | VectorFile
     pooling: str
     idf: Array | None
+    # What the table's words go through to match the text.
+    folds: tuple[str, ...] = ()
 
     @cached_property
     def table(self) -> VectorTable:
         source = self.source
         return source.load() if isinstance(source, VectorFile) else source
 
+    @property
+    def spellings(self) -> Spellings:
+        return self.table.spellings(self.folds)
+
     def pool(self, stream: TokenStream) -> Array:
-        return self._pool(stream, self.table.values, self.idf)
+        """Pool ids in `spellings`."""
+        rows = TokenStream(self.spellings.rows[stream.ids], stream.offsets)
+        return self._pool(rows, self.table.values, self.idf)
 
     def pool_any(
         self, words: Terms, streams: Iterable[TokenStream]
@@ -86,7 +93,7 @@ class PoolingModel(Record, kind="pooling_model"):
 
         Also tell which of the words have no vector.
         """
-        vectors, rows = self.table.look_up(words)
+        vectors, rows = self.table.look_up(words, self.folds)
         ids = np.arange(len(rows), dtype=np.int32)
         ids[(rows < 0) & ~vectors.any(axis=1)] = -1
         idf = self.idf
@@ -160,18 +167,12 @@ class VectorTransformer(TransformerMixin, Estimator[PoolingModel]):
     def _pool(self, model: PoolingModel, stream: Stream) -> Array:
         if model.table.subwords is not None:
             return model.stack(stream.map(model.pool_batch))
-        return model.stack(stream.scan(model.table.terms, model.pool))
+        return model.stack(stream.scan(model.spellings.terms, model.pool))
 
-    def _idf(self, statistics: Statistics, n_words: int) -> Array | None:
+    def _idf(self, frequency: Array, n_documents: int) -> Array | None:
         if self.pooling != "idf":
             return None
-        # Words that come from earlier vectors follow those of the corpus.
-        frequency = np.pad(
-            statistics.document_frequency, (0, n_words - len(statistics.terms))
-        )
-        return inverse_document_frequency(
-            frequency, statistics.n_documents, "sklearn", True
-        )
+        return inverse_document_frequency(frequency, n_documents, "sklearn", True)
 
 
 class VectorTrainer(VectorTransformer):
@@ -235,8 +236,14 @@ class VectorTrainer(VectorTransformer):
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         table = self._train(corpus, np.random.default_rng(seed))
         self._check_not_diverged(table.values[: len(terms)])
-        idf = self._idf(corpus.statistics, len(table.terms))
-        return PoolingModel(corpus.analyzer, table, self.pooling, idf), corpus
+        # Words that come from earlier vectors follow those of the corpus.
+        frequency = np.pad(
+            corpus.statistics.document_frequency, (0, len(table.terms) - len(terms))
+        )
+        idf = self._idf(frequency, corpus.statistics.n_documents)
+        # The words of the corpus are folded already.
+        folds = named_folds(corpus.analyzer) if self._reaches_pruned_words() else ()
+        return PoolingModel(corpus.analyzer, table, self.pooling, idf, folds), corpus
 
     def _check_not_diverged(self, values: Array) -> None:
         if not -_DIVERGED < values.min() <= values.max() < _DIVERGED:

@@ -41,8 +41,8 @@ class InputRows:
         random = generator.random((n_rows, self._width), np.float32)
         self.rows[:, : self._width] = (2 * random - 1) / self._width
 
-    def start_from(self, initial: VectorTable) -> None:
-        vectors, _ = initial.look_up(self._words)
+    def start_from(self, initial: VectorTable, folds: tuple[str, ...]) -> None:
+        vectors, _ = initial.look_up(self._words, folds)
         known = np.flatnonzero(vectors.any(axis=1))
         if not len(known):
             warn_of_setting(

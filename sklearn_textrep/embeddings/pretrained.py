@@ -24,7 +24,7 @@ from ..text.stream import Stream
 from ..words.stop_words import StopWords
 from .base import PoolingModel, VectorFile, VectorTransformer
 from .formats import FORMAT, LIMIT
-from .word_vectors import VECTORS, VectorTable, WordVectors, table_of
+from .word_vectors import VECTORS, VectorTable, WordVectors, named_folds, table_of
 
 # Fewer tokens than this may lack vectors by chance.
 _ENOUGH_TO_TELL = 20
@@ -50,7 +50,8 @@ class PretrainedVectors(VectorTransformer):
     token_pattern : str, default=None
         A regular expression that matches a token.
     lowercase : bool, default=True
-        Whether to lowercase.
+        Whether to lowercase. A word that is listed only with capitals is found all
+        the same. With False, "Apple" and "apple" are different words.
     strip_accents : {"ascii", "unicode"} or callable, default=None
         Removes accents. ``"ascii"`` removes Chinese as well.
     preprocessor : callable, default=None
@@ -169,61 +170,46 @@ class PretrainedVectors(VectorTransformer):
             source = VectorFile(FileReference.to(self.vectors), self.format, self.limit)
         else:
             source = table_of(self.vectors)
-        model = PoolingModel(analyzer, source, self.pooling, None)
+        model = PoolingModel(
+            analyzer, source, self.pooling, None, named_folds(analyzer)
+        )
         stream = None
         if self._needs_fit():
-            terms, stream = (
-                model.table.terms,
-                Stream.of(analyzer, cast(Documents, X), self),
-            )
+            terms, rows = model.spellings
+            stream = Stream.of(analyzer, cast(Documents, X), self)
             if keeps_batches:
                 stream = stream._replace(batches=list(stream.batches))
             counted = count_corpus(stream, given=terms, is_fixed=True).statistics
-            model = replace(model, idf=self._idf(counted, len(terms)))
+            # A row is as common as its commonest spelling.
+            frequency = np.zeros(len(model.table.terms), np.int64)
+            np.maximum.at(frequency, rows[:-1], counted.document_frequency)
+            model = replace(model, idf=self._idf(frequency, counted.n_documents))
         _ = model.table  # Held from now on, so that it works after the file is gone.
         return model, stream
 
     def _pool(self, model: PoolingModel, stream: Stream) -> Array:
-        table = model.table
-        words = (
-            table.with_lost_words
-            if model.analyzer.normalizer.lowercases
-            else table.terms
-        )
-        counts = []
+        counts = [(0, 0)]
 
         def pool(tokens: TokenStream) -> Array:
-            is_lost = tokens.ids >= len(table.terms)
-            counts.append((len(tokens.ids), (tokens.ids < 0).sum(), is_lost.sum()))
-            tokens.ids[is_lost] = -1
+            counts.append((len(tokens.ids), (tokens.ids < 0).sum()))
             return model.pool(tokens)
 
         def pool_with_subwords(batch: Batch) -> Array:
-            found, tokens = model.words_of(batch)
-            rows, lacks_vector = model.pool_any(found, [tokens])
-            is_lost = (found.ids_in(words.table) >= len(table.terms))[tokens.ids]
-            is_unknown = lacks_vector[tokens.ids] & ~is_lost
-            counts.append((len(tokens.ids), is_unknown.sum(), is_lost.sum()))
+            words, tokens = model.words_of(batch)
+            rows, lacks_vector = model.pool_any(words, [tokens])
+            counts.append((len(tokens.ids), lacks_vector[tokens.ids].sum()))
             return rows
 
         rows = model.stack(
-            stream.scan(words, pool)
-            if table.subwords is None
+            stream.scan(model.spellings.terms, pool)
+            if model.table.subwords is None
             else stream.map(pool_with_subwords)
         )
-        warn_of_missing_vectors(*np.sum([(0, 0, 0), *counts], axis=0))
+        n_tokens, n_unknown = np.sum(counts, axis=0)
+        if n_tokens >= _ENOUGH_TO_TELL and 2 * n_unknown > n_tokens:
+            # The text has no figures, so that Python shows it once.
+            warn_of_data(
+                "Most tokens have no vector. Check that the vectors are for this "
+                "language and script, and that the tokenizer cuts as theirs did."
+            )
         return rows
-
-
-def warn_of_missing_vectors(n_tokens: int, n_unknown: int, n_lost: int) -> None:
-    # The texts have no figures, so that Python shows each once.
-    if n_lost > n_tokens / 100:
-        warn_of_data(
-            "Some words have vectors only with capitals, which are not used once "
-            "the text is lowercased. Set lowercase=False."
-        )
-    elif n_tokens >= _ENOUGH_TO_TELL and 2 * (n_unknown + n_lost) > n_tokens:
-        warn_of_data(
-            "Most tokens have no vector. Check that the vectors are for this language "
-            "and script, and that the tokenizer cuts as theirs did."
-        )

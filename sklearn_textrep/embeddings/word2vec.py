@@ -22,8 +22,7 @@ from ..words.stop_words import StopWords
 from .base import VectorFile, VectorTrainer, aligned_zeros
 from .corpus import END_OF_DOCUMENT, Corpus
 from .input_rows import InputRows, with_words_of
-from .pretrained import warn_of_missing_vectors
-from .word_vectors import VECTORS, VectorTable, WordVectors, table_of
+from .word_vectors import VECTORS, VectorTable, WordVectors, named_folds, table_of
 
 _AUTO_WORDS, _AUTO_EPOCHS = 5_000_000, (5, 50)
 _WORDS_IN_A_JOB = 50_000
@@ -268,11 +267,7 @@ class Word2Vec(VectorTrainer):
             generator,
         )
         if initial is not None:
-            inputs.start_from(initial)
-            if corpus.analyzer.normalizer.lowercases:
-                ids = corpus.statistics.terms.ids_in(initial.with_lost_words.table)
-                n_lost = counts[ids >= len(initial.terms)].sum()
-                warn_of_missing_vectors(counts.sum(), 0, n_lost)
+            inputs.start_from(initial, named_folds(corpus.analyzer))
         trainer = Trainer(
             inputs.rows,
             aligned_zeros(len(counts), self._padded_width()),

@@ -4,7 +4,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,11 +25,26 @@ from .._validation import (
     check_strings,
     integer,
 )
+from ..text.analyzer import Analyzer
+from ..text.normalize import Normalizer
 from ..text.terms import Terms
 from .evaluation import Evaluation, score_analogies, score_similarities
 from .formats import read_vectors, write_vectors
 from .plotting import plot_words
 from .subwords import Subwords
+
+
+class Spellings(NamedTuple):
+    """The listed words, then the folded forms that are not listed themselves."""
+
+    terms: Terms
+    # Each one's row. The last is -1, so that an unknown word's id of -1 stays -1.
+    rows: Ids
+
+
+def named_folds(analyzer: Analyzer) -> tuple[str, ...]:
+    """Give the folds of the text that the words of vectors can take as well."""
+    return tuple(fold for fold in analyzer.normalizer.folds if isinstance(fold, str))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +60,10 @@ class VectorTable(Record, kind="vector_table"):
             raise ValueError("its words and subwords do not match")
         self.values.flags.writeable = False
 
-    def look_up(self, words: Terms) -> tuple[Array, Ids]:
+    def look_up(self, words: Terms, folds: tuple[str, ...] = ()) -> tuple[Array, Ids]:
         """Give any words' vectors, which are zero if there are none, and their rows."""
-        rows = words.ids_in(self.terms.table)
+        spellings = self.spellings(folds)
+        rows = spellings.rows[words.ids_in(spellings.terms.table)]
         vectors, unlisted = self.values[rows], np.flatnonzero(rows < 0)
         if self.subwords is None:
             vectors[unlisted] = 0
@@ -55,13 +71,29 @@ class VectorTable(Record, kind="vector_table"):
             vectors[unlisted] = self.subwords.compose(words.take(unlisted))
         return vectors, rows
 
+    def spellings(self, folds: tuple[str, ...]) -> Spellings:
+        """Let folded text find its vectors, as "paris" finds that of "Paris".
+
+        A listed word keeps its own. Of several that fold alike the first counts, which
+        is usually the commonest.
+        """
+        if folds not in self._spellings:
+            fold = Normalizer(folds)
+            firsts: dict[str, int] = {}
+            for row, word in enumerate(self.terms.strings() if folds else ()):
+                if (folded := fold(word)) != word:
+                    firsts.setdefault(folded, row)
+            forms = Terms.from_strings(firsts)
+            new = np.flatnonzero(forms.ids_in(self.terms.table) < 0)
+            terms = self.terms.followed_by(forms.take(new)) if len(new) else self.terms
+            new_rows = np.fromiter(firsts.values(), int)[new]
+            rows = np.concatenate([np.arange(len(self.terms)), new_rows, [-1]])
+            self._spellings[folds] = Spellings(terms, rows.astype(np.int32))
+        return self._spellings[folds]
+
     @cached_property
-    def with_lost_words(self) -> Terms:
-        """The words, then in lower case those that are listed only with capitals."""
-        forms = {lower for w in self.terms.strings() if (lower := w.lower()) != w}
-        lowered = Terms.from_strings(forms)
-        lost = np.flatnonzero(lowered.ids_in(self.terms.table) < 0)
-        return self.terms.followed_by(lowered.take(lost)) if len(lost) else self.terms
+    def _spellings(self) -> dict[tuple[str, ...], Spellings]:
+        return {}
 
     @cached_property
     def units(self) -> Array:
@@ -220,6 +252,7 @@ class WordVectors:
     def embedding_matrix(self, indexer: Any) -> Array:
         """Give a row for each id of a fitted `SequenceIndexer`.
 
+        Words are folded as the indexer folds text, so "paris" finds "Paris".
         The rows of padding and of tokens that have no vector are zero.
         """
         if not hasattr(indexer, "pad_token"):
@@ -231,7 +264,8 @@ class WordVectors:
         shape = int(ids.max()) + 1, self.vectors.shape[1]
         check_memory(shape, np.float32, "The indexer's ids are too high.")
         matrix = np.zeros(shape, np.float32)
-        matrix[ids] = self._table.look_up(Terms.from_strings(vocabulary))[0]
+        folds = named_folds(indexer._usable_model().analyzer)
+        matrix[ids] = self._table.look_up(Terms.from_strings(vocabulary), folds)[0]
         matrix[vocabulary[indexer.pad_token]] = 0
         return matrix
 

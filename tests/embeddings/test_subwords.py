@@ -102,12 +102,18 @@ def test_initial_vectors_that_do_not_fit(tmp_path):
 def test_subwords_do_not_silence_the_warnings():
     texts, settings = ["PARIS GPU and more"] * 9, {"min_count": 1, "n_components": 4}
     cased = Word2Vec(subword_range=(3, 6), lowercase=False, **settings).fit(texts)
-    with pytest.warns(UserWarning, match="lowercase=False"):
-        PretrainedVectors(cased.vectors_).transform(texts)
+    np.testing.assert_array_equal(
+        PretrainedVectors(cased.vectors_).transform(texts), cased.transform(texts)
+    )
     with pytest.warns(UserWarning, match="Most tokens have no vector"):
         PretrainedVectors(cased.vectors_).transform(["这家的面条很香"] * 9)
     later = Word2Vec(initial_vectors=cased.vectors_, **settings)
     with pytest.warns(UserWarning, match=r"subword_range=\(3, 6\)"):
         later.set_params(lowercase=False).fit(texts)
-    with pytest.warns(UserWarning, match="lowercase=False"):
-        later.set_params(lowercase=True, subword_range=(3, 6)).fit(texts)
+
+
+def test_training_goes_on_from_vectors_with_capitals():
+    earlier = WordVectors(["Paris", "GPU"], np.eye(2, 8))
+    model = Word2Vec(initial_vectors=earlier, learning_rate=1e-9, **SMALL)
+    rows = model.fit(["Paris is big"]).transform(["Paris", "gpu"])
+    np.testing.assert_allclose(rows, earlier.vectors, atol=1e-5)

@@ -159,9 +159,6 @@ def test_a_file_cut_off_within_its_last_number(tmp_path, content):
 
 def test_words_that_get_no_vector_warn():
     model = PretrainedVectors(WordVectors(["Paris", "GPU"], np.eye(2)))
-    with pytest.warns(UserWarning, match="lowercase=False"):
-        assert not model.transform(["Paris GPU"]).any()
-    assert model.set_params(lowercase=False).transform(["Paris GPU"]).all()
     with pytest.warns(UserWarning, match="Most tokens have no vector"):
         model.fit_transform(["Paris 这家的面条很香"] * 9)
 

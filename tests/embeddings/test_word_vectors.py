@@ -217,6 +217,34 @@ def test_pooling_by_hand(pooling, expected):
     np.testing.assert_allclose(rows, [expected, [-1, -1], [0, 0]], rtol=1e-6)
 
 
+CASED = WordVectors(
+    ["Apple", "Paris", "PARIS", "GPU", "apple", "\uff23\uff30\uff35"],
+    [[1], [2], [4], [8], [16], [32]],
+)
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [({}, [5, 2, 2, 16, 16, 32]), ({"lowercase": False}, [5, 0, 4, 1, 16, 32])],
+)
+def test_words_are_folded_as_the_text_is(settings, expected):
+    texts = ["Paris GPU", "paris", "PARIS", "Apple", "apple", "CPU"]
+    model = PretrainedVectors(CASED, **settings)
+    assert model.transform(texts).ravel().tolist() == expected
+    saved = pickle.dumps(model.fit())
+    assert pickle.loads(saved).transform(texts).ravel().tolist() == expected
+    indexer = SequenceIndexer(**settings).fit(texts)
+    rows = CASED.embedding_matrix(indexer)[indexer.transform(texts[1:])]
+    assert rows.ravel().tolist() == expected[1:]
+
+
+def test_words_with_capitals_get_their_idf():
+    model = PretrainedVectors(CASED, pooling="idf").fit(["Paris GPU", "paris"])
+    rare = np.log(3 / 2) + 1
+    expected = (2 + 8 * rare) / (1 + rare)
+    assert model.transform(["Paris GPU"]).item() == pytest.approx(expected)
+
+
 def test_a_file_is_read_once_and_stays_out_of_the_pickle(tmp_path, monkeypatch):
     path, reads, read = tmp_path / "v.txt", [], word_vectors.read_vectors
     monkeypatch.setattr(
