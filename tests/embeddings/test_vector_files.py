@@ -310,7 +310,7 @@ def test_a_model_that_fasttext_wrote_equals_its_text_file():
 def test_fasttexts_end_of_line_has_no_subwords():
     datapath = pytest.importorskip("gensim.test.utils").datapath
     binary, text = (
-        WordVectors.load(datapath(f"lee_fasttext.{suffix}"), limit=50)
+        WordVectors.load(datapath(f"crime-and-punishment.{suffix}"))
         for suffix in ("bin", "vec")
     )
     np.testing.assert_allclose(binary["</s>"], text["</s>"], rtol=1e-4)
