@@ -49,12 +49,6 @@ class InputRows:
                 "initial_vectors have no word of the corpus, so training starts "
                 "afresh. Check their language, and lowercase."
             )
-        if self._subwords is None and initial.subwords is not None:
-            warn_of_setting(
-                "The subwords of initial_vectors are dropped, so unseen words get no "
-                "vector. To keep them, set subword_range="
-                f"({initial.subwords.shortest}, {initial.subwords.longest})."
-            )
         if self._subwords is not None and self.pieces is not None:
             self._take_subwords(self._subwords, initial.subwords)
             # A word's own row makes up the difference to the mean that it should have.

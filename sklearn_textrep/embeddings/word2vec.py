@@ -68,6 +68,7 @@ class Word2Vec(VectorTrainer):
     subword_range : (int, int), default=None
         The shortest and longest character n-gram that is trained as in fastText, so
         that any word has a vector. Try (1, 3) for Chinese and (3, 6) for English.
+        None takes the range of `initial_vectors`, if they have subwords.
     initial_vectors : path, WordVectors or gensim's KeyedVectors, default=None
         Vectors to go on from. Their other words are kept as they are.
     learning_rate : float, default=0.025
@@ -260,9 +261,12 @@ class Word2Vec(VectorTrainer):
 
     def _train(self, corpus: Corpus, generator: np.random.Generator) -> VectorTable:
         counts, initial = corpus.statistics.term_frequency, self._initial_table()
+        subword_range = self.subword_range
+        if subword_range is None and initial and initial.subwords:
+            subword_range = initial.subwords.shortest, initial.subwords.longest
         inputs = InputRows(
             corpus.statistics.terms,
-            self.subword_range,
+            subword_range,
             (self.n_components, self._padded_width()),
             generator,
         )

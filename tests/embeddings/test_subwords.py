@@ -99,7 +99,7 @@ def test_initial_vectors_that_do_not_fit(tmp_path):
         Word2Vec(initial_vectors=str(tmp_path / "v.txt"), **SMALL).fit(topical())
 
 
-def test_subwords_do_not_silence_the_warnings():
+def test_vectors_with_capitals_and_subwords():
     texts, settings = ["PARIS GPU and more"] * 9, {"min_count": 1, "n_components": 4}
     cased = Word2Vec(subword_range=(3, 6), lowercase=False, **settings).fit(texts)
     np.testing.assert_array_equal(
@@ -107,9 +107,10 @@ def test_subwords_do_not_silence_the_warnings():
     )
     with pytest.warns(UserWarning, match="Most tokens have no vector"):
         PretrainedVectors(cased.vectors_).transform(["这家的面条很香"] * 9)
-    later = Word2Vec(initial_vectors=cased.vectors_, **settings)
-    with pytest.warns(UserWarning, match=r"subword_range=\(3, 6\)"):
-        later.set_params(lowercase=False).fit(texts)
+    later = Word2Vec(initial_vectors=cased.vectors_, learning_rate=1e-9, **settings)
+    np.testing.assert_allclose(
+        later.fit(texts).vectors_["mores"], cased.vectors_["mores"], atol=1e-6
+    )
 
 
 def test_training_goes_on_from_vectors_with_capitals():
