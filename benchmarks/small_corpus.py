@@ -17,11 +17,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
 
-from sklearn_textrep import BagOfWords, Word2Vec
+from sklearn_textrep import BagOfWords, GloVe, Word2Vec
 
 
-def ours(documents, **settings):
-    return Word2Vec(random_state=0, **settings).fit(documents).transform
+def ours(documents, cls=Word2Vec, **settings):
+    return cls(random_state=0, **settings).fit(documents).transform
 
 
 def gensim(documents):
@@ -38,17 +38,19 @@ def main():
         (list(map(cut, texts)), labels)
         for texts, labels in corpora.split(arguments.data, "zh_thucnews_titles")
     )
-    subwords = partial(ours, subword_range=(1, 3), min_count=1)
+    subwords = partial(ours, subword_range=(1, 3))
     print_header("Vectors from 16,000 titles", "Accuracy", "Time")
     for name, fit in {
         "gensim FastText, subwords 1–3, `min_count=1`, 30 epochs": gensim,
-        "`subword_range=(1, 3), min_count=1, epochs=30`": partial(subwords, epochs=30),
-        '`subword_range=(1, 3), min_count=1, epochs="auto"`': partial(
-            subwords, epochs="auto"
+        "`subword_range=(1, 3), min_count=1, epochs=30`": partial(
+            subwords, min_count=1, epochs=30
         ),
-        '`min_count=2, epochs="auto"`': partial(ours, min_count=2, epochs="auto"),
-        '`epochs="auto"`': partial(ours, epochs="auto"),
+        "`subword_range=(1, 3)`": subwords,
         "`Word2Vec()`": ours,
+        "`min_count=5, epochs=5`, as gensim's defaults": partial(
+            ours, min_count=5, epochs=5
+        ),
+        "`GloVe()`": partial(ours, cls=GloVe),
     }.items():
         if arguments.wants(name):
             seconds, encode = timed(partial(fit, train))

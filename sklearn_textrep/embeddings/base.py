@@ -1,5 +1,6 @@
 """From word vectors to a row for each document."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,8 @@ from .word_vectors import Spellings, VectorTable, WordVectors, named_folds
 LANES = 8
 # Trained vectors have a length of about 1 to 30.
 _DIVERGED = 1e4
+# epochs="auto" goes on until it has read so many words, or made so many passes.
+_ENOUGH_WORDS, _MOST_EPOCHS = 5_000_000, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,11 +185,12 @@ class VectorTrainer(VectorTransformer):
         **VectorTransformer._rules,
         **WINDOW_RULES,
         "n_components": integer(1, MAX_DIMENSIONS),
-        "epochs": integer(1),
+        "epochs": integer(1) | one_of("auto"),
         "learning_rate": POSITIVE,
         "random_state": RANDOM_STATE,
     }
     n_components: int
+    epochs: int | str
     learning_rate: float
     random_state: int | np.random.RandomState | None
 
@@ -214,6 +218,11 @@ class VectorTrainer(VectorTransformer):
     def _train(self, corpus: Corpus, generator: np.random.Generator) -> VectorTable:
         """Give a vector for each word of the corpus, and then for any others."""
         raise NotImplementedError
+
+    def _n_epochs(self, corpus: Corpus, fewest: int) -> int:
+        if self.epochs != "auto":
+            return int(self.epochs)
+        return min(max(math.ceil(_ENOUGH_WORDS / corpus.n_words), fewest), _MOST_EPOCHS)
 
     def _reaches_pruned_words(self) -> bool:
         """Tell whether a word that is not trained may still have a vector."""

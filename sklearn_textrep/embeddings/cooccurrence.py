@@ -66,8 +66,9 @@ class Cooccurrence(Estimator[CooccurrenceModel]):
         How many words on each side are near. A window stops at its document's ends.
     weighting : {"distance"} or None, default=None
         Whether a pair adds 1 / distance, or 1.
-    min_count : int, default=1
-        Words that occur less often are removed before windows are formed.
+    min_count : int or "auto", default=1
+        Words that occur less often are removed before windows are formed. ``"auto"``
+        is as for `GloVe`.
     max_features : int, default=None
         Keeps only this many of the most frequent terms.
     vocabulary_order : {"sorted", "first_seen", "frequency"}, default="sorted"
@@ -127,7 +128,7 @@ class Cooccurrence(Estimator[CooccurrenceModel]):
         window: int = 5,
         *,
         weighting: str | None = None,
-        min_count: int = 1,
+        min_count: int | str = 1,
         max_features: int | None = None,
         vocabulary_order: str = "sorted",
         tokenizer: TokenizerOption = None,

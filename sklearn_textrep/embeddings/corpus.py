@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 
 from .._typing import Documents, Ids
-from .._validation import NONE, Rule, integer
+from .._validation import NONE, Rule, integer, one_of
 from ..counting.statistics import Statistics, count_corpus
 from ..counting.vocabulary import Selection
 from ..text.analyzer import Analyzer
@@ -16,10 +16,12 @@ from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
 
 END_OF_DOCUMENT = -1
+# min_count="auto" rises by one for each so many words, up to a limit.
+_WORDS_FOR_A_COUNT, _HIGHEST_MIN_COUNT = 100_000, 5
 WINDOW_RULES: Mapping[str, Rule] = {
     **TEXT_RULES,
     "window": integer(1, 1000),
-    "min_count": integer(1),
+    "min_count": integer(1) | one_of("auto"),
     "max_features": NONE | integer(1),
 }
 
@@ -42,16 +44,20 @@ class Corpus(NamedTuple):
     ) -> Self:
         """Read `X` once, by the estimator's parameters of WINDOW_RULES."""
         analyzer = TextOptions.of(estimator).resolve_for_fit()
-        selection = Selection(
-            min_count=estimator.min_count,
-            max_features=estimator.max_features,
-            vocabulary_order=order,
-        )
         stream = Stream.of(analyzer, X, estimator)
         counted = count_corpus(
             stream, keep=TokenStream, first_seen=order == "first_seen"
         )
         statistics = counted.statistics
+        min_count = estimator.min_count
+        if min_count == "auto":
+            n_words = int(statistics.term_frequency.sum())
+            min_count = min(1 + n_words // _WORDS_FOR_A_COUNT, _HIGHEST_MIN_COUNT)
+        selection = Selection(
+            min_count=min_count,
+            max_features=estimator.max_features,
+            vocabulary_order=order,
+        )
         kept = selection.choose(statistics, analyzer, stream.n_threads)
         new_ids = counted.by_thread(columns_of(kept, len(statistics.terms)))
 
@@ -70,6 +76,11 @@ class Corpus(NamedTuple):
         return cls(
             analyzer, statistics.take(kept), np.concatenate(parts[::-1]), unpruned
         )
+
+    @property
+    def n_words(self) -> int:
+        """The length of the text, without the words that were pruned."""
+        return int(self.statistics.term_frequency.sum())
 
     def streams(self, n_documents: int = 4096) -> Iterator[TokenStream]:
         ends = np.flatnonzero(self.text == END_OF_DOCUMENT) + 1

@@ -21,6 +21,7 @@ from .cooccurrence import count_neighbours
 from .corpus import Corpus
 from .word_vectors import VectorTable
 
+_FEWEST_EPOCHS = 15
 _CELLS_IN_A_JOB = 1 << 17
 
 
@@ -38,14 +39,16 @@ class GloVe(VectorTrainer):
         A pair with a count of x weighs min(x / x_max, 1) ** alpha in the loss.
     alpha : float, default=0.75
         The power in that weight.
-    epochs : int, default=15
-        The number of passes over the matrix.
+    epochs : int or "auto", default="auto"
+        The number of passes over the matrix. ``"auto"`` makes enough of them to train
+        on 5 million words, but from 15 to 100.
     learning_rate : float, default=0.05
         AdaGrad's rate at the start.
     n_components : int, default=100
         The number of dimensions.
-    min_count : int, default=5
-        Words that occur less often are removed before windows are formed.
+    min_count : int or "auto", default="auto"
+        Words that occur less often are removed before windows are formed. ``"auto"``
+        is 1, and 1 more for each 100,000 words of the corpus, up to 5.
     max_features : int, default=None
         Keeps only this many of the most frequent terms.
     pooling : {"mean", "idf", "max"}, default="mean"
@@ -108,7 +111,7 @@ class GloVe(VectorTrainer):
     Examples
     --------
     >>> from sklearn_textrep import GloVe
-    >>> model = GloVe(n_components=8, min_count=1, random_state=0)
+    >>> model = GloVe(n_components=8, random_state=0)
     >>> model.fit_transform(["国足爱吃海参", "我爱吃面条"]).shape
     (2, 8)
     """
@@ -126,8 +129,8 @@ class GloVe(VectorTrainer):
         window: int = 10,
         x_max: float = 10,
         alpha: float = 0.75,
-        min_count: int = 5,
-        epochs: int = 15,
+        min_count: int | str = "auto",
+        epochs: int | str = "auto",
         learning_rate: float = 0.05,
         max_features: int | None = None,
         pooling: str = "mean",
@@ -171,9 +174,10 @@ class GloVe(VectorTrainer):
         glove.shuffle(cells, int(generator.integers(2**63)))
         n_words, n = len(corpus.statistics.terms), self.n_components
         words, contexts = (self._first_rows(n_words, generator) for _ in range(2))
+        n_epochs = self._n_epochs(corpus, _FEWEST_EPOCHS)
 
         def schedule() -> Iterator[Array]:
-            for _ in range(self.epochs):
+            for _ in range(n_epochs):
                 for start in range(0, len(cells), _CELLS_IN_A_JOB):
                     yield cells[start : start + _CELLS_IN_A_JOB]
                 self._check_not_diverged(words[:, :n])
@@ -183,11 +187,7 @@ class GloVe(VectorTrainer):
             return len(job)
 
         sizes = map_in_threads(train, schedule(), count_threads(self.n_jobs))
-        sum(
-            with_progress(
-                sizes, self.verbose, int(self.epochs) * len(cells), "pairs", int
-            )
-        )
+        sum(with_progress(sizes, self.verbose, n_epochs * len(cells), "pairs", int))
         # If training diverged, this sum may overflow. fit then raises a clearer error.
         with np.errstate(all="ignore"):
             vectors: Array = words[:, :n] + contexts[:, :n]

@@ -24,7 +24,9 @@ from .corpus import END_OF_DOCUMENT, Corpus
 from .input_rows import InputRows, with_words_of
 from .word_vectors import VECTORS, VectorTable, WordVectors, named_folds, table_of
 
-_AUTO_WORDS, _AUTO_EPOCHS = 5_000_000, (5, 50)
+_FEWEST_EPOCHS = 5
+# subsample="auto" thins the words that are above both this share and this count.
+_FREQUENT_SHARE, _FREQUENT_COUNT = 0.001, 10
 _WORDS_IN_A_JOB = 50_000
 # The learning rate falls linearly, and ends at this fraction of its first value.
 _FINAL_RATE = 0.004
@@ -32,8 +34,11 @@ _FINAL_RATE = 0.004
 _NOISE_POWER = 0.75
 
 
-def keep_probabilities(counts: Counts, subsample: float) -> Array:
+def keep_probabilities(counts: Counts, subsample: float | str) -> Array:
     """Give the chance that each occurrence of a word is trained on."""
+    if isinstance(subsample, str):
+        # In a few sentences every word has a large share, and none would be trained.
+        subsample = max(_FREQUENT_SHARE, _FREQUENT_COUNT / int(counts.sum()))
     if not subsample:
         return np.ones(len(counts), np.float32)
     rarity = subsample * counts.sum() / counts
@@ -62,9 +67,9 @@ class Word2Vec(VectorTrainer):
         The farthest that a neighbour may be, on each side.
     negative : int, default=5
         The number of negative samples: random words to tell the true word from.
-    epochs : int or "auto", default=5
+    epochs : int or "auto", default="auto"
         The number of passes over the corpus. ``"auto"`` makes enough of them to train
-        on 5 million words, but from 5 to 50.
+        on 5 million words, but from 5 to 100.
     subword_range : (int, int), default=None
         The shortest and longest character n-gram that is trained as in fastText, so
         that any word has a vector. Try (1, 3) for Chinese and (3, 6) for English.
@@ -73,12 +78,14 @@ class Word2Vec(VectorTrainer):
         Vectors to go on from. Their other words are kept as they are.
     learning_rate : float, default=0.025
         The rate at the start. It falls to almost zero by the end.
-    subsample : float, default=0.001
+    subsample : float or "auto", default="auto"
         Words above about this share of the corpus are skipped at random. 0 keeps all.
+        ``"auto"`` is 0.001, or the share of 10 words if that is more.
     n_components : int, default=100
         The number of dimensions.
-    min_count : int, default=5
-        Words that occur less often are removed before windows are formed.
+    min_count : int or "auto", default="auto"
+        Words that occur less often are removed before windows are formed. ``"auto"``
+        is 1, and 1 more for each 100,000 words of the corpus, up to 5.
     max_features : int, default=None
         Keeps only this many of the most frequent terms.
     pooling : {"mean", "idf", "max"}, default="mean"
@@ -165,7 +172,7 @@ class Word2Vec(VectorTrainer):
     Examples
     --------
     >>> from sklearn_textrep import Word2Vec
-    >>> model = Word2Vec(n_components=8, min_count=1, random_state=0)
+    >>> model = Word2Vec(n_components=8, random_state=0)
     >>> model.fit_transform(["国足爱吃海参", "我爱吃面条"]).shape
     (2, 8)
     >>> "海参" in model.vectors_
@@ -176,10 +183,9 @@ class Word2Vec(VectorTrainer):
         **VectorTrainer._rules,
         "architecture": one_of("skipgram", "cbow"),
         "negative": integer(1, 1000),
-        "epochs": integer(1) | one_of("auto"),
         "subword_range": NONE | TEXT_RULES["ngram_range"],
         "initial_vectors": NONE | VECTORS,
-        "subsample": number(0, 1),
+        "subsample": number(0, 1) | one_of("auto"),
     }
 
     def __init__(
@@ -189,10 +195,10 @@ class Word2Vec(VectorTrainer):
         n_components: int = 100,
         window: int = 5,
         negative: int = 5,
-        min_count: int = 5,
-        epochs: int | str = 5,
+        min_count: int | str = "auto",
+        epochs: int | str = "auto",
         learning_rate: float = 0.025,
-        subsample: float = 0.001,
+        subsample: float | str = "auto",
         max_features: int | None = None,
         pooling: str = "mean",
         random_state: int | np.random.RandomState | None = None,
@@ -253,12 +259,6 @@ class Word2Vec(VectorTrainer):
             )
         return table
 
-    def _n_epochs(self, corpus: Corpus) -> int:
-        if not isinstance(self.epochs, str):
-            return int(self.epochs)
-        n_words = corpus.statistics.term_frequency.sum()
-        return int(np.clip(np.ceil(_AUTO_WORDS / n_words), *_AUTO_EPOCHS))
-
     def _train(self, corpus: Corpus, generator: np.random.Generator) -> VectorTable:
         counts, initial = corpus.statistics.term_frequency, self._initial_table()
         subword_range = self.subword_range
@@ -282,7 +282,8 @@ class Word2Vec(VectorTrainer):
             self.architecture == "cbow",
             inputs.pieces,
         )
-        jobs, n_epochs = list(split_into_jobs(corpus.text)), self._n_epochs(corpus)
+        jobs = list(split_into_jobs(corpus.text))
+        n_epochs = self._n_epochs(corpus, _FEWEST_EPOCHS)
         total = n_epochs * len(corpus.text)
 
         def rate(n_done: int) -> float:

@@ -1,4 +1,4 @@
-"""Word2Vec with subwords, automatic epochs and earlier vectors."""
+"""Word2Vec with subwords and earlier vectors."""
 
 import pickle
 
@@ -65,14 +65,6 @@ def test_fit_transform_also_reaches_the_pruned_words(pooling, settings):
     model = Word2Vec(pooling=pooling, **SMALL | {"min_count": 2} | settings)
     expected = clone(model).fit(REVIEWS).transform(REVIEWS)
     np.testing.assert_allclose(model.fit_transform(iter(REVIEWS)), expected, atol=1e-6)
-
-
-def test_auto_epochs_follow_the_corpus():
-    for documents, n_epochs in [(topical(10), 50), ([["a", "b"] * 200_000], 13)]:
-        auto, fixed = (
-            Word2Vec(epochs=e, **SMALL).fit(documents) for e in ("auto", n_epochs)
-        )
-        np.testing.assert_array_equal(auto.vectors_.vectors, fixed.vectors_.vectors)
 
 
 @pytest.mark.parametrize("subword_range", [None, (3, 4)])

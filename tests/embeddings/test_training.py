@@ -12,7 +12,11 @@ from sklearn_textrep._kernels import glove
 from sklearn_textrep._kernels.word2vec import Trainer
 
 TOPICS = ["猫 狗 兔子 老鼠 老虎".split(), "汽车 火车 飞机 轮船 地铁".split()]
-TRAINERS = [Word2Vec(subsample=0), Word2Vec("cbow", subsample=0), GloVe(epochs=200)]
+TRAINERS = [
+    Word2Vec(epochs=5, subsample=0),
+    Word2Vec("cbow", epochs=5, subsample=0),
+    GloVe(epochs=200),
+]
 
 
 def topical_documents(n):
@@ -115,14 +119,48 @@ def test_the_tail_of_a_long_document_trains():
     filler = [f"w{i % 500}" for i in range(120_000)]
     rng = random.Random(0)
     tail = [w for _ in range(200) for w in rng.choices(rng.choice(TOPICS), k=30)]
-    model = Word2Vec(n_components=10, subsample=0, random_state=0)
+    model = Word2Vec(n_components=10, epochs=5, subsample=0, random_state=0)
     assert_topics_are_apart(model.fit([filler + tail]).vectors_)
+
+
+@pytest.mark.parametrize(
+    ("cls", "n_words", "settings"),
+    [
+        (Word2Vec, 100, {"min_count": 1, "epochs": 100, "subsample": 0.1}),
+        (Word2Vec, 150_000, {"min_count": 2, "epochs": 34, "subsample": 0.001}),
+        (Word2Vec, 1_500_000, {"min_count": 5, "epochs": 5, "subsample": 0.001}),
+        (GloVe, 100, {"min_count": 1, "epochs": 100}),
+        (GloVe, 150_000, {"min_count": 2, "epochs": 34}),
+        (GloVe, 600_000, {"min_count": 5, "epochs": 15}),
+    ],
+)
+def test_the_defaults_follow_the_size_of_the_corpus(cls, n_words, settings):
+    rare = [f"w{count}" for count in range(1, 7) for _ in range(count)]
+    documents = [" ".join(rare) + " a" * (n_words - len(rare))]
+    auto, fixed = (
+        cls(n_components=8, random_state=0, **given).fit(documents).vectors_
+        for given in ({}, settings)
+    )
+    assert set(auto) == {"a", *(f"w{n}" for n in range(settings["min_count"], 7))}
+    np.testing.assert_array_equal(auto.vectors, fixed.vectors)
+
+
+@pytest.mark.parametrize("cls", [Word2Vec, GloVe])
+def test_three_sentences_train(cls):
+    sentences = ["I like deep learning.", "I like NLP.", "I enjoy flying."]
+    trained, untrained = (
+        cls(random_state=0, **given).fit(sentences).vectors_
+        for given in ({}, {"learning_rate": 1e-9})
+    )
+    assert set(trained) == set("i like deep learning nlp enjoy flying".split())
+    moved = np.linalg.norm(trained.vectors - untrained.vectors)
+    assert moved > np.linalg.norm(untrained.vectors) / 2
 
 
 @pytest.mark.parametrize("cls", [Word2Vec, GloVe])
 def test_failures_say_why(cls):
     with pytest.raises(ValueError, match="min_count=5 drops every word"):
-        cls().fit(["too short"])
+        cls(min_count=5).fit(["too short"])
     with pytest.raises(ValueError, match="not single words"):
         cls().fit(["a", "b"] * 9)
     with pytest.raises(ValueError, match=r"diverged.*learning_rate"):

@@ -234,7 +234,8 @@ def test_words_are_folded_as_the_text_is(settings, expected):
     saved = pickle.dumps(model.fit())
     assert pickle.loads(saved).transform(texts).ravel().tolist() == expected
     indexer = SequenceIndexer(**settings).fit(texts)
-    rows = CASED.embedding_matrix(indexer)[indexer.transform(texts[1:])]
+    words = map(str.lower if indexer.lowercase else str, texts[1:])
+    rows = CASED.embedding_matrix(indexer)[[indexer.vocabulary_[w] for w in words]]
     assert rows.ravel().tolist() == expected[1:]
 
 
