@@ -78,10 +78,13 @@ class VectorTable(Record, kind="vector_table"):
         is usually the commonest.
         """
         if folds not in self._spellings:
-            fold = Normalizer(folds)
+            # As one text of lines, which is much quicker than word by word.
+            words = self.terms.strings() if folds else []
+            words = ["" if "\n" in word else word for word in words]
+            lines = Normalizer(folds)("\n".join(words)).split("\n")
             firsts: dict[str, int] = {}
-            for row, word in enumerate(self.terms.strings() if folds else ()):
-                if (folded := fold(word)) != word:
+            for row, (word, folded) in enumerate(zip(words, lines, strict=False)):
+                if folded != word:
                     firsts.setdefault(folded, row)
             forms = Terms.from_strings(firsts)
             new = np.flatnonzero(forms.ids_in(self.terms.table) < 0)
