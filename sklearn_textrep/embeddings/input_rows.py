@@ -41,19 +41,13 @@ class InputRows:
         random = generator.random((n_rows, self._width), np.float32)
         self.rows[:, : self._width] = (2 * random - 1) / self._width
 
-    def start_from(self, initial: VectorTable) -> None:
-        vectors, _ = initial.look_up(self._words)
+    def start_from(self, initial: VectorTable, folds: tuple[str, ...]) -> None:
+        vectors, _ = initial.look_up(self._words, folds)
         known = np.flatnonzero(vectors.any(axis=1))
         if not len(known):
             warn_of_setting(
                 "initial_vectors have no word of the corpus, so training starts "
                 "afresh. Check their language, and lowercase."
-            )
-        if self._subwords is None and initial.subwords is not None:
-            warn_of_setting(
-                "The subwords of initial_vectors are dropped, so unseen words get no "
-                "vector. To keep them, set subword_range="
-                f"({initial.subwords.shortest}, {initial.subwords.longest})."
             )
         if self._subwords is not None and self.pieces is not None:
             self._take_subwords(self._subwords, initial.subwords)

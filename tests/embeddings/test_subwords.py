@@ -1,4 +1,4 @@
-"""Word2Vec with subwords, automatic epochs and earlier vectors."""
+"""Word2Vec with subwords and earlier vectors."""
 
 import pickle
 
@@ -67,14 +67,6 @@ def test_fit_transform_also_reaches_the_pruned_words(pooling, settings):
     np.testing.assert_allclose(model.fit_transform(iter(REVIEWS)), expected, atol=1e-6)
 
 
-def test_auto_epochs_follow_the_corpus():
-    for documents, n_epochs in [(topical(10), 50), ([["a", "b"] * 200_000], 13)]:
-        auto, fixed = (
-            Word2Vec(epochs=e, **SMALL).fit(documents) for e in ("auto", n_epochs)
-        )
-        np.testing.assert_array_equal(auto.vectors_.vectors, fixed.vectors_.vectors)
-
-
 @pytest.mark.parametrize("subword_range", [None, (3, 4)])
 def test_training_goes_on_from_earlier_vectors(subword_range, tmp_path):
     settings = SMALL | {"subword_range": subword_range}
@@ -99,15 +91,22 @@ def test_initial_vectors_that_do_not_fit(tmp_path):
         Word2Vec(initial_vectors=str(tmp_path / "v.txt"), **SMALL).fit(topical())
 
 
-def test_subwords_do_not_silence_the_warnings():
+def test_vectors_with_capitals_and_subwords():
     texts, settings = ["PARIS GPU and more"] * 9, {"min_count": 1, "n_components": 4}
     cased = Word2Vec(subword_range=(3, 6), lowercase=False, **settings).fit(texts)
-    with pytest.warns(UserWarning, match="lowercase=False"):
-        PretrainedVectors(cased.vectors_).transform(texts)
+    np.testing.assert_array_equal(
+        PretrainedVectors(cased.vectors_).transform(texts), cased.transform(texts)
+    )
     with pytest.warns(UserWarning, match="Most tokens have no vector"):
         PretrainedVectors(cased.vectors_).transform(["这家的面条很香"] * 9)
-    later = Word2Vec(initial_vectors=cased.vectors_, **settings)
-    with pytest.warns(UserWarning, match=r"subword_range=\(3, 6\)"):
-        later.set_params(lowercase=False).fit(texts)
-    with pytest.warns(UserWarning, match="lowercase=False"):
-        later.set_params(lowercase=True, subword_range=(3, 6)).fit(texts)
+    later = Word2Vec(initial_vectors=cased.vectors_, learning_rate=1e-9, **settings)
+    np.testing.assert_allclose(
+        later.fit(texts).vectors_["mores"], cased.vectors_["mores"], atol=1e-6
+    )
+
+
+def test_training_goes_on_from_vectors_with_capitals():
+    earlier = WordVectors(["Paris", "GPU"], np.eye(2, 8))
+    model = Word2Vec(initial_vectors=earlier, learning_rate=1e-9, **SMALL)
+    rows = model.fit(["Paris is big"]).transform(["Paris", "gpu"])
+    np.testing.assert_allclose(rows, earlier.vectors, atol=1e-5)

@@ -159,9 +159,6 @@ def test_a_file_cut_off_within_its_last_number(tmp_path, content):
 
 def test_words_that_get_no_vector_warn():
     model = PretrainedVectors(WordVectors(["Paris", "GPU"], np.eye(2)))
-    with pytest.warns(UserWarning, match="lowercase=False"):
-        assert not model.transform(["Paris GPU"]).any()
-    assert model.set_params(lowercase=False).transform(["Paris GPU"]).all()
     with pytest.warns(UserWarning, match="Most tokens have no vector"):
         model.fit_transform(["Paris 这家的面条很香"] * 9)
 
@@ -197,6 +194,8 @@ SIMLEX.insert(2, "POS", "N")
         PAIRS.to_csv(header=False),
         PAIRS.rename_axis("id").to_csv(),
         pd.DataFrame(PAIRS.values).to_csv(),
+        PAIRS.to_csv() + "252,,,\n",
+        PAIRS.to_csv(sep="\t", header=False) + "252\t\t\t\n",
     ],
 )
 def test_similarity_files_with_more_columns(tmp_path, content):
@@ -252,6 +251,10 @@ def test_what_the_first_release_saved_under_odd_names(tmp_path, name):
         ("Word 1,Word 2,Human (mean),1,2", "{1},{2},{3},{0},{0}"),
         (",word1,word2,score", "{0},{1},{2},{3}"),
         ("id,a,b,rank", "{0},{1},{2},{3}"),
+        ("score,word1,word2", "{3},{1},{2}"),
+        (",similarity,a,b", "{0},{3},{1},{2}"),
+        ("rank,word1,word2", "{3},{1},{2}"),
+        ("score,pos,word1,word2", "{3},queen,{1},{2}"),
     ],
 )
 def test_columns_are_found_by_their_names(tmp_path, header, row):
@@ -270,3 +273,44 @@ def test_a_lone_number_is_no_score_by_another_name(tmp_path):
     (tmp_path / "pairs.csv").write_text("word1,word2,POS,sd\nman,king,n,0.5\n")
     with pytest.raises(ValueError, match="named 'score'"):
         ROYAL.evaluate_similarity(tmp_path / "pairs.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "library"), [("V.TXT.GZ", gzip), ("v.bin.Bz2", bz2), ("V.XZ", lzma)]
+)
+def test_a_suffix_in_capitals_compresses(tmp_path, name, library):
+    packed, plain = tmp_path / name, (tmp_path / name).with_suffix("")
+    ROYAL.save(packed)
+    ROYAL.save(plain)
+    assert library.decompress(packed.read_bytes()) == plain.read_bytes()
+    assert_same(WordVectors.load(packed), ROYAL.words, ROYAL.vectors)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_stray_word_is_left_out_but_another_encoding_refused(tmp_path, layout):
+    path = write(tmp_path, layout, [b"a", b"clich\xe9s", b"b"])
+    with pytest.warns(UserWarning, match=r"line [23].*not UTF-8.* 1 such"):
+        assert_same(WordVectors.load(path), "ab", VALUES[::2])
+    path = write(tmp_path, layout, [w.encode("gbk") for w in ("a", "苹果", "手机")])
+    with pytest.raises(ValueError, match=r"line [23].*Save it again as UTF-8"):
+        WordVectors.load(path)
+
+
+def test_a_model_that_fasttext_wrote_equals_its_text_file():
+    datapath = pytest.importorskip("gensim.test.utils").datapath
+    with pytest.warns(UserWarning, match="not UTF-8"):
+        binary, text = (
+            WordVectors.load(datapath(f"pang_lee_polarity_fasttext.{suffix}"))
+            for suffix in ("bin", "vec")
+        )
+    assert binary.words == text.words
+    np.testing.assert_allclose(binary.vectors, text.vectors, rtol=1e-4, atol=1e-7)
+
+
+def test_fasttexts_end_of_line_has_no_subwords():
+    datapath = pytest.importorskip("gensim.test.utils").datapath
+    binary, text = (
+        WordVectors.load(datapath(f"crime-and-punishment.{suffix}"))
+        for suffix in ("bin", "vec")
+    )
+    np.testing.assert_allclose(binary["</s>"], text["</s>"], rtol=1e-4)
