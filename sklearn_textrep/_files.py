@@ -8,6 +8,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO
 from uuid import uuid4
@@ -22,6 +23,7 @@ COMPRESSORS: dict[str, Callable[[Any, Any], Any]] = {
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
 }
+_COMPRESSED_STARTS = b"\x1f\x8b", b"BZh", b"\xfd7zXZ"
 TAR_SUFFIXES = (".tar", ".tgz", *(f".tar{suffix}" for suffix in COMPRESSORS))
 _LIST_SUFFIXES = (".txt", ".csv", ".tsv", ".dic", ".dict", ".utf8")
 
@@ -89,6 +91,17 @@ def words_and_files(
     return words, files
 
 
+def compressor_of(
+    path: FilePath, file: BufferedReader
+) -> Callable[[Any, Any], Any] | None:
+    """Give what opens a compressed file, or None for a plain one."""
+    suffix = Path(path).suffix
+    # Plain files with a suffix in capitals exist, so their content decides.
+    if suffix.islower() or file.peek(5).startswith(_COMPRESSED_STARTS):
+        return COMPRESSORS.get(suffix.lower())
+    return None
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Write a file, compressed as its name says. A failure leaves the old one whole."""
@@ -102,7 +115,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
         raise FileNotFoundError(f"Cannot write {path}: its folder does not exist.")
     try:
         with draft.open("wb") as file:
-            if compressor := COMPRESSORS.get(Path(path).suffix):
+            if compressor := COMPRESSORS.get(Path(path).suffix.lower()):
                 with compressor(file, "wb") as compressed:
                     yield compressed
             else:

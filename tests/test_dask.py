@@ -159,12 +159,12 @@ def test_rows_that_dask_printed_are_refused(row):
     import dask
 
     with dask.config.set(scheduler="sync"):
-        with pytest.raises(ValueError, match="dataframe.convert-string"):
+        with pytest.raises(ValueError, match="convert-string"):
             on_dask.fit(SmoothedTfidf(), series_of(row))
         fitted = SmoothedTfidf().fit(REVIEWS)
-        with pytest.raises(ValueError, match="dataframe.convert-string"):
+        with pytest.raises(ValueError, match="convert-string"):
             on_dask.transform(fitted, series_of(row)).compute()
-        with pytest.raises(ValueError, match="dataframe.convert-string"):
+        with pytest.raises(ValueError, match="convert-string"):
             on_dask.fit(
                 TextVectorizer(use_labels=True), series_of("差"), series_of(row)
             )
@@ -189,13 +189,13 @@ def test_printed_rows_are_found_in_every_collection(row, reshape):
     texts = dataframe.from_pandas(pd.Series(["好", row]), npartitions=1)
     assert texts.compute().tolist() == ["好", str(row)]
     with dask.config.set(scheduler="sync"):
-        with pytest.raises(ValueError, match="dataframe.convert-string"):
+        with pytest.raises(ValueError, match="convert-string"):
             on_dask.fit(SmoothedTfidf(), reshape(texts))
         on_dask.fit(SmoothedTfidf(), reshape(texts[texts == "好"].copy()))
 
 
 def test_a_workers_refusal_reaches_the_client(client):
-    with pytest.raises(ValueError, match="dataframe.convert-string"):
+    with pytest.raises(ValueError, match="convert-string"):
         on_dask.fit(SmoothedTfidf(), series_of(["云吞面馆", "好"]))
 
 

@@ -199,5 +199,6 @@ _FROM_FORMAT: dict[int, Rewrites] = {
         "dictionary_cutter": lambda old, _: old | {"script_fold": "token_script"},
         "keyword_model": _keyword_model_2,
         "matrix_part": _without_format_2,
+        "vector_file": lambda old, _: old | {"record": "vector_file_2"},
     },
 }

@@ -108,6 +108,8 @@ _BACK_TO: dict[int, Rewrites] = {
         },
         "elmo_model": _elmo_model_2,
         "keyword_model": _keyword_model_2,
+        "pooling_model": lambda model, _: model | {"folds": ()},
+        "vector_file": lambda file, _: file | {"record": "vector_file_2"},
     },
     1: {
         "analyzer": _analyzer_1,

@@ -1,10 +1,13 @@
-"""The classes that old pickles name by paths which are gone."""
+"""The classes that only old pickles need, most of them by paths which are gone."""
 
 import sys
+from dataclasses import replace
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from ..discrete.bm25 import BM25
+from ..embeddings.base import VectorFile
+from ..embeddings.word_vectors import VectorTable
 from ..inspection.keywords import KeywordExtractor
 from ..text.analyzer import Analyzer
 
@@ -16,6 +19,19 @@ class _SearchBM25(BM25):
         self.__class__ = BM25  # type: ignore[assignment]
         self.__setstate__(state)
         self.analyzer = "auto" if self.analyzer == "word" else self.analyzer
+
+
+class _VectorFile2(VectorFile, kind="vector_file_2"):
+    """Format 2 mixed subwords into the vector of fastText's "</s>"."""
+
+    def load(self) -> VectorTable:
+        table = super().load()
+        rows = table.terms.find(["</s>"])
+        if table.subwords is None or rows[0] < 0:
+            return table
+        values = table.values.copy()
+        values[rows] = table.subwords.compose(table.terms.take(rows), values[rows])
+        return replace(table, values=values)
 
 
 _CLASS_AT = {

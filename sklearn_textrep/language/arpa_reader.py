@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from io import TextIOWrapper
 from math import inf
-from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
-from .._files import COMPRESSORS, not_utf8
+from .._files import compressor_of, not_utf8
 from .._typing import Array, FilePath, Ids
 from .._validation import InvalidInputError
 from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
@@ -54,7 +53,7 @@ def read_arpa(path: FilePath) -> ArpaFile:
     """Read a file. Memory grows with what is read, whatever its header promises."""
     with ExitStack() as stack:
         file: Any = stack.enter_context(open(path, "rb"))
-        if compressor := COMPRESSORS.get(Path(path).suffix):
+        if compressor := compressor_of(path, file):
             file = stack.enter_context(compressor(file, "rb"))
         text = stack.enter_context(TextIOWrapper(file, "utf-8-sig", "surrogateescape"))
         return _Parser(path, text).read()
