@@ -19,12 +19,14 @@ from ..text.read import Reader, check_paired
 from . import hub
 from .base import ContextualEncoder, Item, batches_by_length, distinct
 from .bert_network import BertNetwork, load_network
+from .own_settings import POOLINGS
 from .row_cache import CACHE, CacheOption
 
 # On a CPU, larger batches leave the cache and run slower.
 _TOKENS_IN_A_CPU_BATCH = 2048
 # Sorting this many by length leaves almost no padding, and bounds the tokens held.
 _TEXTS_AT_ONCE = 8192
+_AUTO = one_of("auto")
 
 
 class BertTokens(NamedTuple):
@@ -58,6 +60,13 @@ class BertModel(Record, kind="bert_model"):
     normalize: bool
     precision: str
     strip_accents: bool = False
+    truncate_dim: int | None = None
+    # A model's own normalization comes before that cut, and so leaves shorter rows.
+    normalizes_first: bool = False
+
+    @property
+    def n_columns(self) -> int:
+        return min(self.width, self.truncate_dim or self.width)
 
     @cached_property
     def network(self) -> BertNetwork:
@@ -131,29 +140,36 @@ class BertModel(Record, kind="bert_model"):
 class BertEncoder(ContextualEncoder[BertModel]):
     """Give each document a vector from a pretrained BERT. Needs the ``bert`` extra.
 
-    The model loads on first use, once in a process, and stays out of pickles. For a
-    sentence-transformers model as its authors set it up, use `SentenceEncoder`.
+    The model loads on first use, once in a process, and stays out of pickles. Each
+    ``"auto"`` follows the files of a sentence-transformers model. For its dense layers
+    and prompts, use `SentenceEncoder`.
 
     Parameters
     ----------
     model : str or path, default="google-bert/bert-base-chinese"
         The name of a model on huggingface.co, or a folder. Its own code is never run.
-    pooling : {"mean", "cls", "max"}, default="mean"
+    pooling : {"auto", "mean", "cls", "max"}, default="auto"
         How the tokens' vectors become one. Mean and maximum include [CLS] and [SEP].
+        ``"auto"`` is the model's own, or else the mean.
     revision : str, default=None
         A branch, tag or commit of the model.
     layer : int, default=-1
         The layer to read. 0 is the embeddings, and -1 the last.
-    normalize : bool, default=False
-        Whether each row is scaled to length 1.
-    max_length : int, default=None
-        The most tokens in one input, [CLS] and [SEP] included. None is the model's.
-    long_text : {"window", "truncate"}, default="window"
+    normalize : bool or "auto", default="auto"
+        Whether each row is scaled to length 1. ``"auto"`` does so if the model does.
+    truncate_dim : int, None or "auto", default="auto"
+        How many of a row's first columns to keep. None is all, and ``"auto"`` the
+        number that the model states, if any.
+    max_length : int, None or "auto", default="auto"
+        The most tokens in one input, [CLS] and [SEP] included. None is the most that
+        the network takes, and ``"auto"`` the length that the model states, if any.
+    long_text : {"auto", "window", "truncate"}, default="auto"
         Whether a longer text is encoded in windows, which are pooled, or cut.
+        ``"auto"`` cuts only for a sentence-transformers model.
     lowercase : bool or "auto", default="auto"
-        Whether to lowercase before the model's own tokenizer. ``"auto"`` does so only
-        if that would otherwise turn capitals into [UNK]. Such a model loses its
-        accents with them, if it has no tokens for those either.
+        Whether to lowercase before the model's own tokenizer. ``"auto"`` does so if
+        the model states that, or would turn capitals into [UNK]. In that case its
+        accents go with them, if it has no tokens for those either.
     precision : {"float32", "bfloat16"}, default="float32"
         The type that the network computes in. The result is always float32.
     device : str, default="cpu"
@@ -180,12 +196,13 @@ class BertEncoder(ContextualEncoder[BertModel]):
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         **hub.HUB_RULES,
-        "pooling": one_of("mean", "cls", "max"),
+        "pooling": one_of("auto", *POOLINGS),
         "layer": integer(-1000, 1000),
-        "normalize": BOOLEAN,
-        "max_length": NONE | integer(4),
-        "long_text": one_of("window", "truncate"),
-        "lowercase": one_of("auto") | BOOLEAN,
+        "normalize": _AUTO | BOOLEAN,
+        "truncate_dim": _AUTO | NONE | integer(1),
+        "max_length": _AUTO | NONE | integer(4),
+        "long_text": one_of("auto", "window", "truncate"),
+        "lowercase": _AUTO | BOOLEAN,
         "precision": one_of("float32", "bfloat16"),
         "batch_size": integer(1),
         "cache": CACHE,
@@ -194,13 +211,14 @@ class BertEncoder(ContextualEncoder[BertModel]):
     def __init__(
         self,
         model: FilePath = "google-bert/bert-base-chinese",
-        pooling: str = "mean",
+        pooling: str = "auto",
         *,
         revision: str | None = None,
         layer: int = -1,
-        normalize: bool = False,
-        max_length: int | None = None,
-        long_text: str = "window",
+        normalize: bool | str = "auto",
+        truncate_dim: int | str | None = "auto",
+        max_length: int | str | None = "auto",
+        long_text: str = "auto",
         lowercase: bool | str = "auto",
         precision: str = "float32",
         device: str = "cpu",
@@ -216,6 +234,7 @@ class BertEncoder(ContextualEncoder[BertModel]):
         self.revision = revision
         self.layer = layer
         self.normalize = normalize
+        self.truncate_dim = truncate_dim
         self.max_length = max_length
         self.long_text = long_text
         self.lowercase = lowercase
@@ -242,7 +261,7 @@ class BertEncoder(ContextualEncoder[BertModel]):
             self._pool(model, model.pair_windows(block), len(block))
             for block in _blocks(unique)
         ]
-        return _stack(blocks, model.width).take(inverse, axis=0)
+        return _stack(blocks, model.n_columns).take(inverse, axis=0)
 
     def encode_tokens(self, X: Documents) -> list[BertTokens]:
         """Give the ``tokens`` of each document, with their ``spans`` and ``vectors``.
@@ -282,41 +301,51 @@ class BertEncoder(ContextualEncoder[BertModel]):
         names = hub.names_of(self.model)
         network = load_network(names[0], self.revision)
         integer(-network.n_layers - 1, network.n_layers).check("layer", self.layer)
-        (NONE | integer(4, network.max_length)).check("max_length", self.max_length)
+        lengths = _AUTO | NONE | integer(4, network.max_length)
+        lengths.check("max_length", self.max_length)
+        widths = _AUTO | NONE | integer(1, network.width)
+        widths.check("truncate_dim", self.truncate_dim)
         network.placed(str(self.device), self.precision)
-        if self.pooling == "cls" and network.is_causal:
+
+        def setting(name: str) -> Any:
+            value = getattr(self, name)
+            return getattr(network.own_settings, name) if value == "auto" else value
+
+        if setting("pooling") == "cls" and network.is_causal:
             raise InvalidInputError(
                 f"pooling='cls' is not allowed with {names[1]!r}. It is a decoder, "
                 "whose first token sees none of the text after it. pooling must be "
                 "'mean' or 'max'."
             )
-        is_auto = self.lowercase == "auto"
-        lowercase = network.lacks_capitals if is_auto else bool(self.lowercase)
-        model = BertModel(
+        if self.pooling == "auto" and (rest := network.own_settings.beyond_us):
+            warn_of_setting(
+                f"The model {names[1]!r} is meant to be used with {', '.join(rest)}, "
+                "which BertEncoder cannot apply. Use SentenceEncoder for the model's "
+                "own vectors, or set pooling for those of its network alone."
+            )
+        lowercase = bool(setting("lowercase"))
+        if self.lowercase == "auto":
+            lowercase = network.lacks_capitals or (lowercase and network.is_cased)
+        return BertModel(
             Reader.of(self),
             names,
             self.revision,
             network.checksum,
             network.width,
             lowercase,
-            int(self.max_length or network.max_length),
-            self.long_text == "truncate",
+            min(int(setting("max_length") or network.max_length), network.n_positions),
+            setting("long_text") == "truncate",
             int(self.layer),
-            self.pooling,
-            bool(self.normalize),
+            setting("pooling"),
+            bool(setting("normalize")),
             self.precision,
             lowercase and network.lacks_accents,
+            int(setting("truncate_dim") or 0) or None,
+            self.normalize == "auto",
         )
-        if unused := _own_settings_not_in_use(model, network):
-            warn_of_setting(
-                f"The model {names[1]!r} is meant to be used with {', '.join(unused)}, "
-                "so these vectors are not those of sentence-transformers, and may be "
-                "worse. SentenceEncoder uses a model as its files state."
-            )
-        return model
 
     def _width(self, model: BertModel) -> int:
-        return model.width
+        return model.n_columns
 
     def _encode(self, model: BertModel, X: Documents) -> Array:
         def encode(texts: list[str]) -> Array:
@@ -326,7 +355,7 @@ class BertEncoder(ContextualEncoder[BertModel]):
                 )
                 for block in _blocks(texts)
             ]
-            return _stack(blocks, model.width)
+            return _stack(blocks, model.n_columns)
 
         def settings() -> object:
             return model.row_settings(), str(self.device)
@@ -349,10 +378,12 @@ class BertEncoder(ContextualEncoder[BertModel]):
             n_tokens[owner] += len(vectors)
         if model.pooling != "max":
             rows /= np.maximum(n_tokens, 1)
+        if not model.normalizes_first:
+            rows = np.ascontiguousarray(rows[:, : model.n_columns])
         if model.normalize:
-            offsets = np.arange(n_rows + 1, dtype=np.int64) * model.width
+            offsets = np.arange(n_rows + 1, dtype=np.int64) * rows.shape[1]
             normalize_rows(rows.ravel(), offsets, True)
-        return rows.astype(np.float32)
+        return rows[:, : model.n_columns].astype(np.float32)
 
     def _run(
         self, model: BertModel, windows: list[Window]
@@ -376,24 +407,6 @@ class BertEncoder(ContextualEncoder[BertModel]):
                 rows, segments, model.layer, device, model.precision
             )
             yield from zip(batch, states, strict=True)
-
-
-def _own_settings_not_in_use(model: BertModel, network: BertNetwork) -> list[str]:
-    own = network.own_settings
-    if own is None:
-        return []
-    max_length = min(own.max_length or network.max_length, network.max_length)
-    differs = {
-        f"pooling={own.pooling!r}": own.pooling != model.pooling,
-        "layer=-1": model.layer not in (-1, network.n_layers),
-        f"normalize={own.normalize}": own.normalize != model.normalize,
-        f"max_length={max_length}": max_length != model.max_length,
-        "long_text='truncate'": not model.truncate,
-        "lowercase=True": own.lowercase and network.is_cased and not model.lowercase,
-        f"further layers {own.further_modules}": bool(own.further_modules),
-        f"the prompts {own.prompts}": bool(own.prompts),
-    }
-    return [setting for setting in differs if differs[setting]]
 
 
 def _blocks(items: list[Item]) -> Iterator[list[Item]]:

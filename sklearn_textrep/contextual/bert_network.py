@@ -66,14 +66,7 @@ def _encoder_of(model: Any) -> Any:
 
 
 def _check_weights(name: str, config: Any, report: dict[str, Any]) -> None:
-    """transformers makes up random weights for those that are missing."""
-    missing = sorted(
-        key
-        for key in report["missing_keys"]
-        if not re.search(r"pooler|^decoder\.", key)
-    )
-    if missing:
-        raise ModelError(f"The model {name!r} has no weights for {missing[0]}.")
+    hub.check_none_missing(name, report["missing_keys"])
     surplus = rf"(^|encoder\.|transformer\.)layer\.{config.num_hidden_layers}\."
     misfits = [key for key, *_ in report["mismatched_keys"]]
     misfits += [key for key in report["unexpected_keys"] if re.search(surplus, key)]
@@ -95,7 +88,8 @@ class BertNetwork:
         self._copies = {("cpu", "float32"): model}
         self.width = int(model.config.hidden_size)
         self.n_layers = int(model.config.num_hidden_layers)
-        self.max_length = self._longest_input()
+        self.n_positions = self._count_positions()
+        self.max_length = int(min(self.n_positions, tokenizer.model_max_length))
         self.checksum = self._checksum()
 
         probe = tokenizer("a", return_special_tokens_mask=True)
@@ -118,7 +112,7 @@ class BertNetwork:
         )
 
     @cached_property
-    def own_settings(self) -> OwnSettings | None:
+    def own_settings(self) -> OwnSettings:
         return read_own_settings(*self._source)
 
     @cached_property
@@ -222,7 +216,7 @@ class BertNetwork:
         parts[::2] = [part.replace("İ", "I").lower() for part in parts[::2]]
         return "".join(parts)
 
-    def _longest_input(self) -> int:
+    def _count_positions(self) -> int:
         n_positions = getattr(self._model.config, "max_position_embeddings", -1)
         n_positions = n_positions if n_positions > 0 else _USUAL_LENGTH
         # RoBERTa's positions start after its padding id.
@@ -230,8 +224,7 @@ class BertNetwork:
             getattr(self._model, "embeddings", None), "position_embeddings", None
         )
         padding = getattr(table, "padding_idx", None)
-        n_positions -= 0 if padding is None else padding + 1
-        return int(min(n_positions, self._tokenizer.model_max_length))
+        return int(n_positions - (0 if padding is None else padding + 1))
 
     def _checksum(self) -> str:
         description = [

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -48,17 +48,28 @@ def present_name(names: tuple[str, str]) -> str:
 
 
 def stamps_of(name: str) -> tuple[Stamp, ...]:
-    """Give a folder's files as they are now, with those in 1_Pooling and the like."""
+    """Give a folder's files as they are now, at any depth."""
     folder = Path(name)
     if folder.is_dir():
-        paths = [*folder.iterdir(), *folder.glob("*[0-9]_*/*")]
-        return tuple(map(Stamp.of, sorted(filter(Path.is_file, paths))))
+        return tuple(map(Stamp.of, _files_in(folder, set())))
     if folder.is_absolute() or name.startswith("."):
         raise ModelError(
             f"Cannot load the model {name!r}: there is no such folder. If the weights "
             "of a fitted estimator have moved, give the new folder to relocate()."
         )
     return ()
+
+
+def _files_in(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    seen.add(folder.resolve())  # A link may lead back.
+    for path in sorted(folder.glob("*")):
+        # Neither .git nor a cache of rows is a part of the model, and both change.
+        if path.name.startswith(".") or os.path.exists(path / "cache.db"):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in seen:
+            yield from _files_in(path, seen)
 
 
 @contextmanager
@@ -103,6 +114,12 @@ def check_has_tokens(name: str, tokenizer: Any) -> None:
     special = set(getattr(tokenizer, "all_special_ids", ()))
     if special and len(tokenizer) <= len(special):
         raise ModelError(f"The model {name!r} has no tokenizer.json or vocab.txt.")
+
+
+def check_none_missing(name: str, missing: Iterable[str]) -> None:
+    """transformers makes up random weights for those that are missing."""
+    if used := [key for key in missing if not re.search(r"pooler|^decoder\.", key)]:
+        raise ModelError(f"The model {name!r} has no weights for {min(used)}.")
 
 
 def check_device(torch: Any, device: str) -> None:

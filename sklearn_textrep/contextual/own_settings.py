@@ -1,48 +1,71 @@
 """How a sentence-transformers model says that it is to be used, read from its files."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .._extras import import_extra
+from .hub import ModelError
 
 # Older models have a switch for each kind of pooling.
 _POOLING_OF_SWITCH = {"cls_token": "cls", "mean_tokens": "mean", "max_tokens": "max"}
+# Older models also name the file of their inputs after their kind of network.
+_KINDS = "bert", "roberta", "distilbert", "camembert", "albert", "xlm-roberta", "xlnet"
+POOLINGS = "mean", "cls", "max"
 
 
 class OwnSettings(NamedTuple):
-    pooling: str
-    normalize: bool
+    """The defaults are for a model that states nothing."""
+
+    pooling: str = "mean"
+    normalize: bool = False
     # None is the longest input of the network.
-    max_length: int | None
-    lowercase: bool
-    # Such as Dense.
-    further_modules: list[str]
-    prompts: list[str]
+    max_length: int | None = None
+    long_text: str = "window"
+    lowercase: bool = False
+    truncate_dim: int | None = None
+    # What the files state and BertEncoder cannot do, in words.
+    beyond_us: tuple[str, ...] = ()
 
 
-def read_own_settings(name: str, revision: str | None) -> OwnSettings | None:
-    """Give None for a model that states none, or whose files cannot be read."""
-
-    def read(path: str) -> Any:
-        return _read_json(name, revision, path)
-
+def read_own_settings(name: str, revision: str | None) -> OwnSettings:
     try:
-        folders = {m["type"].split(".")[-1]: m["path"] for m in read("modules.json")}
-        if "Pooling" not in folders:
-            return None
-        inputs = read("sentence_bert_config.json")
-        prompts = read("config_sentence_transformers.json").get("prompts") or {}
-        return OwnSettings(
-            _pooling(read(f"{folders['Pooling']}/config.json")),
-            "Normalize" in folders,
-            inputs.get("max_seq_length"),
-            bool(inputs.get("do_lower_case")),
-            sorted(folders.keys() - {"Transformer", "Pooling", "Normalize", "Dropout"}),
-            [prompt for prompt in prompts.values() if prompt],
-        )
-    except (KeyError, TypeError, AttributeError):
-        return None
+        return _read_settings(lambda path: _read_json(name, revision, path))
+    # The settings decide the rows, so a file that cannot be read is not passed over.
+    except Exception as error:
+        raise ModelError(
+            f"Cannot read the settings in the files of the model {name!r}. Mend them, "
+            f"or use a copy without modules.json. The cause was: {error!r}"
+        ) from error
+
+
+def _read_settings(read: Callable[[str], Any]) -> OwnSettings:
+    folders = {m["type"].split(".")[-1]: m["path"] for m in read("modules.json") or ()}
+    if "Pooling" not in folders:
+        return OwnSettings()
+    path = f"{folders['Pooling']}/config.json"
+    if (config := read(path)) is None:
+        raise FileNotFoundError(path)
+    pooling = _pooling(config)
+    files = (read(f"sentence_{kind}_config.json") for kind in _KINDS)
+    inputs: dict[str, Any] = next(filter(None, files), {})
+    whole = read("config_sentence_transformers.json") or {}
+    layers = folders.keys() - {"Transformer", "Pooling", "Normalize", "Dropout"}
+    prompts = (whole.get("prompts") or {}).values()
+    return OwnSettings(
+        pooling if pooling in POOLINGS else "mean",
+        "Normalize" in folders,
+        inputs.get("max_seq_length"),
+        "truncate",
+        bool(inputs.get("do_lower_case")),
+        whole.get("truncate_dim"),
+        (
+            *([] if pooling in POOLINGS else [f"the pooling {pooling!r}"]),
+            *(f"a {layer} layer" for layer in sorted(layers)),
+            *(f"the prompt {prompt!r}" for prompt in prompts if prompt),
+        ),
+    )
 
 
 def _pooling(config: dict[str, Any]) -> str:
@@ -54,12 +77,12 @@ def _pooling(config: dict[str, Any]) -> str:
 
 
 def _read_json(name: str, revision: str | None, path: str) -> Any:
+    """Give None for a file that the model does not have."""
     hub = import_extra("huggingface_hub", "bert")
     try:
         file = Path(name, path)
         if not Path(name).is_dir():
             file = Path(hub.hf_hub_download(name, path, revision=revision))
         return json.loads(file.read_bytes())
-    # These files only inform a warning, so no failure to get one may stop a fit.
-    except Exception:
-        return {}
+    except (FileNotFoundError, hub.errors.EntryNotFoundError):
+        return None

@@ -172,10 +172,7 @@ def test_equal_to_sentence_transformers():
     name = "sentence-transformers/all-MiniLM-L6-v2"
     theirs = library.SentenceTransformer(name, device="cpu")
     texts = [*REVIEWS, "Café NAÏVE", "A long review of the soup. " * 80]
-    ours = BertEncoder(
-        name, normalize=True, max_length=theirs.max_seq_length, long_text="truncate"
-    )
-    assert_close(ours.transform(texts), theirs.encode(texts))
+    assert_close(BertEncoder(name).transform(texts), theirs.encode(texts))
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """BertEncoder with the other kinds of model that people name, and with the hub."""
 
+import json
 import pickle
 import shutil
 from dataclasses import replace
@@ -99,22 +100,46 @@ def test_the_default_model_reads_as_with_do_lower_case():
         assert "[UNK]" not in result.tokens
 
 
-AS_STATED = {
-    "pooling": "cls",
-    "normalize": True,
-    "max_length": 20,
-    "long_text": "truncate",
-}
-
-
-def test_a_warning_names_the_models_own_settings_that_differ(tmp_path):
+@pytest.fixture
+def stating(tmp_path):
+    """A model whose files state all that BertEncoder can follow."""
+    write_bert(tmp_path, capitals=True)
     model = write_sentence_model(tmp_path, dense=False)["model"]
-    rows = BertEncoder(model, **AS_STATED).transform(TEXTS)  # Without a warning.
-    assert_close(rows, SentenceEncoder(model).transform(TEXTS))
-    for name, value in AS_STATED.items():
-        others = {key: AS_STATED[key] for key in AS_STATED if key != name}
-        with pytest.warns(UserWarning, match=f"with {name}={value!r}, so .*SentenceE"):
-            BertEncoder(model, **others).fit()
+    inputs = {"max_seq_length": 20, "do_lower_case": True}
+    (model / "sentence_bert_config.json").write_text(json.dumps(inputs))
+    (model / "config_sentence_transformers.json").write_text('{"truncate_dim": 5}')
+    return model
+
+
+LONG = ["Good 面条", "a b c d " * 9]
+PLAIN = {"pooling": "mean", "normalize": False, "max_length": None}
+PLAIN |= {"long_text": "window"}
+
+
+def test_the_models_own_settings_are_followed(stating):
+    peer = pytest.importorskip("sentence_transformers").SentenceTransformer
+    theirs, ours = peer(str(stating), device="cpu"), BertEncoder(stating).fit()
+    assert_close(ours.transform(LONG), theirs.encode(LONG))
+    assert len(ours.get_feature_names_out()) == 5
+    assert ours.encode_pairs(LONG, LONG).shape == (2, 5)
+    rows = BertEncoder(stating, normalize=True).transform(LONG)
+    assert_close(rows, theirs.encode(LONG, normalize_embeddings=True))
+
+
+def test_the_users_settings_win_and_so_do_those_of_a_saved_encoder(stating):
+    expected = BertEncoder(stating.parent / "bert").transform(LONG)
+    encoder = BertEncoder(stating, **PLAIN, truncate_dim=None, lowercase=False)
+    assert_close(encoder.transform(LONG), expected)
+    state = BertEncoder(stating, **PLAIN).__getstate__()
+    del state["attributes"]["truncate_dim"]
+    encoder.__setstate__(state | {"format_version": 2})
+    assert_close(encoder.transform(LONG), expected)
+
+
+def test_settings_that_cannot_be_read_are_an_error(stating):
+    (stating / "1_Pooling/config.json").write_text("{")
+    with pytest.raises(OSError, match="Cannot read the settings"):
+        BertEncoder(stating).fit()
 
 
 def test_a_warning_of_dense_layers_and_prompts(tmp_path):
@@ -122,9 +147,10 @@ def test_a_warning_of_dense_layers_and_prompts(tmp_path):
     library = pytest.importorskip("sentence_transformers")
     library.SentenceTransformer(str(from_files)).save(str(tmp_path / "saved"))
     for model in (from_files, tmp_path / "saved"):
-        expected = r"with further layers \['Dense'\], the prompts \['q: '\], so"
+        expected = "with a Dense layer, the prompt 'q: ', which"
         with pytest.warns(UserWarning, match=expected):
-            BertEncoder(model, **AS_STATED).fit()
+            BertEncoder(model).fit()
+        BertEncoder(model, "cls").fit()  # Without a warning.
 
 
 @pytest.mark.parametrize("are_off", [False, True])
