@@ -12,7 +12,7 @@ from joblib import parallel_config
 from .._caching import cached_property
 from .._records import Record
 from .._typing import Array, Documents, FilePath
-from .._validation import NONE, STRING, Rule, integer
+from .._validation import NONE, STRING, Rule, integer, one_of
 from ..text.options import TEXT_RULES
 from ..text.read import Reader
 from . import hub
@@ -45,11 +45,12 @@ class SentenceModel(Record, kind="sentence_model"):
     width: int
     query_prompt: str
     document_prompt: str
+    precision: str = "float32"
 
     @cached_property
     def network(self) -> SentenceNetwork:
         name = hub.present_name(self.names)
-        network = load_sentence_network(name, self.revision)
+        network = load_sentence_network(name, self.revision, self.precision)
         hub.check_unchanged(name, network.checksum, self.checksum)
         return network
 
@@ -70,6 +71,9 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
         and ``"passage: "``. None is the model's own, if it states one.
     revision : str, default=None
         A branch, tag or commit of the model.
+    precision : {"auto", "float32", "stored"}, default="auto"
+        The type that the network computes in. ``"stored"`` is that of its files, and
+        ``"auto"`` is float32 on a CPU and otherwise that. The result is always float32.
     device : str, default="cpu"
         Where the network runs, such as ``"cuda"``.
     batch_size : int, default=32
@@ -96,6 +100,7 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
         **hub.HUB_RULES,
         "query_prompt": NONE | STRING,
         "document_prompt": NONE | STRING,
+        "precision": one_of("auto", "float32", "stored"),
         "batch_size": integer(1),
         "cache": CACHE,
     }
@@ -107,6 +112,7 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
         query_prompt: str | None = None,
         document_prompt: str | None = None,
         revision: str | None = None,
+        precision: str = "auto",
         device: str = "cpu",
         batch_size: int = 32,
         cache: CacheOption = False,
@@ -119,6 +125,7 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
         self.query_prompt = query_prompt
         self.document_prompt = document_prompt
         self.revision = revision
+        self.precision = precision
         self.device = device
         self.batch_size = batch_size
         self.cache = cache
@@ -138,14 +145,18 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
     def relocate(self, model: FilePath) -> Self:
         """Point a fitted encoder at a copy of its model: a folder or a name."""
         fitted, names = self._model_to_relocate(), hub.names_of(model)
-        network = load_sentence_network(names[0], fitted.revision)
+        network = load_sentence_network(names[0], fitted.revision, fitted.precision)
         hub.check_is_a_copy(names[1], network.checksum, fitted.checksum)
         self._model, self.model = replace(fitted, names=names), model
         return self
 
     def _load(self) -> SentenceModel:
         names = hub.names_of(self.model)
-        network = load_sentence_network(names[0], self.revision)
+        precision = self.precision
+        if precision == "auto":
+            # On a CPU, 16 bits are slow, and make a row depend on its batch.
+            precision = "float32" if str(self.device).startswith("cpu") else "stored"
+        network = load_sentence_network(names[0], self.revision, precision)
         network.placed(str(self.device))
         query, document = self.query_prompt, self.document_prompt
         return SentenceModel(
@@ -156,6 +167,7 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
             network.width,
             network.query_prompt if query is None else str(query),
             network.document_prompt if document is None else str(document),
+            precision,
         )
 
     def _width(self, model: SentenceModel) -> int:

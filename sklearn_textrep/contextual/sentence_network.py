@@ -13,14 +13,20 @@ from . import hub
 # The settings of the library's modules that no weight shows.
 _MODULE_SETTINGS = "pooling_mode", "include_prompt", "query_length", "document_length"
 _QUERY_NAMES, _DOCUMENT_NAMES = ("query",), ("document", "passage", "corpus")
+# Those of its tokenizers for word vectors.
+_WORD_SETTINGS = "do_lower_case", "ngram_separator", "max_ngram_length"
 
 
-def load_sentence_network(name: str, revision: str | None) -> "SentenceNetwork":
-    return _load(name, revision, hub.stamps_of(name))
+def load_sentence_network(
+    name: str, revision: str | None, precision: str
+) -> "SentenceNetwork":
+    return _load(name, revision, precision, hub.stamps_of(name))
 
 
 @load_once(4)
-def _load(name: str, revision: str | None, files: object) -> "SentenceNetwork":
+def _load(
+    name: str, revision: str | None, precision: str, files: object
+) -> "SentenceNetwork":
     """`files` only keys the cache, so that a folder that changed is read again."""
     library, torch, transformers = (
         import_extra(module, "sentence")
@@ -31,12 +37,36 @@ def _load(name: str, revision: str | None, files: object) -> "SentenceNetwork":
             f"sentence-transformers {library.__version__} runs the code in a model's "
             'folder, so 6 or later is needed: pip install "sklearn-textrep[sentence]"'
         )
+    is_float32 = precision == "float32"
     with hub.loading(name, transformers.logging):
         model = library.SentenceTransformer(
-            name, device="cpu", revision=revision, trust_remote_code=False
+            name,
+            device="cpu",
+            revision=revision,
+            trust_remote_code=False,
+            model_kwargs={"dtype": torch.float32} if is_float32 else None,
         )
         hub.check_has_tokens(name, model.tokenizer)
-        return SentenceNetwork(torch, model.eval(), library.__version__)
+        if is_float32:
+            model.float()  # Modules that are not from transformers ignore the dtype.
+        network = SentenceNetwork(torch, model.eval(), library.__version__)
+    for module in model.modules():
+        if isinstance(module, transformers.PreTrainedModel):
+            hub.check_none_missing(name, _made_up_weights(module))
+    return network
+
+
+def _made_up_weights(network: Any) -> list[str]:
+    """The library drops the report of them, but transformers marks those it read."""
+    weights = dict(network.named_parameters())
+    return [n for n in weights if not hasattr(weights[n], "_is_hf_initialized")]
+
+
+def _vocabulary_of(tokenizer: Any) -> list[Any]:
+    if not hasattr(tokenizer, "word2idx"):
+        return sorted(tokenizer.get_vocab().items())
+    settings = [getattr(tokenizer, name, None) for name in _WORD_SETTINGS]
+    return [sorted(tokenizer.word2idx.items()), sorted(tokenizer.stop_words), settings]
 
 
 class SentenceNetwork:
@@ -115,7 +145,7 @@ class SentenceNetwork:
         ]
         description = [
             model.preprocess([hub.PROBE], task="document")["input_ids"].tolist(),
-            sorted(model.tokenizer.get_vocab().items()),
+            _vocabulary_of(model.tokenizer),
             list(map(hub.settings_of, self._configs)),
             modules,
             model.max_seq_length,

@@ -192,3 +192,76 @@ def test_the_cache_tells_similar_models_apart(tmp_path_factory, change):
     rows = [SentenceEncoder(m, cache=True).transform(texts) for m in (first, second)]
     assert not np.allclose(*rows, atol=1e-3)
     assert_close(rows[1], peer(second).encode_document(texts))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_weights_in_16_bits_run_in_float32(tmp_path, dtype):
+    model = write_sentence_model(tmp_path)["model"]
+    with_setting("config.json", dtype=dtype)(model)
+    from safetensors.torch import load_file, save_file
+
+    path, torch = model / "model.safetensors", pytest.importorskip("torch")
+    weights = {k: w.to(getattr(torch, dtype)) for k, w in load_file(path).items()}
+    save_file(weights, path, {"format": "pt"})
+    exact = library.SentenceTransformer(
+        str(model), device="cpu", model_kwargs={"dtype": torch.float32}
+    ).encode(TEXTS)
+    assert_close(SentenceEncoder(model).transform(TEXTS), exact)
+
+    # Format 2 ran them as they are stored, and holds the checksum of that.
+    expected = peer(model).encode(TEXTS[:1])
+    assert np.abs(expected - exact[:1]).max() > 1e-4
+    encoder = SentenceEncoder(model, precision="stored")
+    for state in (encoder.__getstate__(), encoder.fit().__getstate__()):
+        del state["attributes"]["precision"]
+        (state["model"] or {}).pop("precision", None)
+        old = SentenceEncoder.__new__(SentenceEncoder)
+        old.__setstate__(state | {"format_version": 2})
+        assert_close(old.transform(TEXTS[:1]), expected)
+
+
+def test_missing_weights_are_an_error_unless_they_are_the_poolers(tmp_path):
+    from safetensors.numpy import load_file, save_file
+
+    model = write_sentence_model(tmp_path)["model"]
+    expected, path = peer(model).encode(TEXTS), model / "model.safetensors"
+    weights = {k: w for k, w in load_file(path).items() if "pooler" not in k}
+    save_file(weights, path, {"format": "pt"})
+    assert_close(SentenceEncoder(model).transform(TEXTS), expected)
+    del weights["encoder.layer.1.output.dense.weight"]
+    save_file(weights, path, {"format": "pt"})
+    with pytest.raises(OSError, match=r"no weights for encoder\.layer\.1\.output"):
+        SentenceEncoder(model).fit()
+
+
+def test_weights_deep_in_the_folder_are_watched_and_a_cache_is_not(tmp_path):
+    model = write_sentence_model(tmp_path)["model"]
+    (model / "heads").mkdir()
+    (model / "heads/loop").symlink_to(model)
+    dense = (model / "2_Dense").rename(model / "heads/dense")
+    modules = model / "modules.json"
+    modules.write_text(modules.read_text().replace("2_Dense", "heads/dense"))
+    encoder = SentenceEncoder(model, cache=model / "rows")
+    network, before = encoder._fitted.network, encoder.transform(TEXTS)
+    assert encoder._fitted.network is network
+    from safetensors.numpy import load_file, save_file
+
+    path = dense / "model.safetensors"
+    save_file({name: -w for name, w in load_file(path).items()}, path)
+    assert_close(encoder.transform(TEXTS), -before)  # As tanh is odd.
+
+
+def test_a_model_of_word_embeddings(tmp_path):
+    from sentence_transformers.sentence_transformer import modules
+
+    vectors = np.random.RandomState(0).normal(size=(4, 3)).astype("f4")
+    for name, stop_words in {"all": [], "fewer": ["hot"]}.items():
+        words = ["PAD", "hot", "soup", "tea"]
+        tokenizer = modules.tokenizer.WhitespaceTokenizer(words, stop_words)
+        layers = [modules.WordEmbeddings(tokenizer, vectors), modules.Pooling(3)]
+        model = library.SentenceTransformer(modules=layers, device="cpu")
+        model.save(str(tmp_path / name), create_model_card=False)
+        encoder = SentenceEncoder(tmp_path / name, cache=True).fit()
+        first = vectors[2] if stop_words else vectors[1:3].mean(axis=0)
+        rows = encoder.transform(["hot soup", "tea!", "unknown"])
+        assert_close(rows, [first, vectors[3], np.zeros(3)])
