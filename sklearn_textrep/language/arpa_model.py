@@ -1,9 +1,10 @@
 """A model that was read from an ARPA file.
 
-The file does not say how its text was cut and folded, and text that is prepared in
+Another program's file does not say how its text was cut, and text that is cut in
 another way still gets a score. So this model looks out for the signs of that.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -24,13 +25,15 @@ from .smoothing import ALMOST_ZERO
 _WORDS_TO_TRY, _DOCUMENTS_TO_TRY = 5000, 100
 # A few words are cut otherwise when they stand alone.
 _TOLERATED_LOSS = 0.02
-_SPACES = (" ", "\t", "\n", "\r\n", "\u3000")
 
 
 @dataclass(frozen=True, eq=False)
 class ArpaModel(BackoffModel, kind="arpa_model"):
+    # Whether the file gave the analyzer, so that there is nothing to look out for.
+    knows_its_text: bool = False
+
     @classmethod
-    def of(cls, file: ArpaFile, analyzer: Analyzer) -> Self:
+    def of(cls, file: ArpaFile, analyzer: Analyzer, knows_its_text: bool) -> Self:
         words = list(map(word_of, file.words))
         if len(set(words)) < len(words):  # So the codes in it are not ours.
             words = file.words
@@ -40,13 +43,16 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
             if file.levels[order - 2].log_backoff.any():
                 break
             order -= 1
-        model = cls(analyzer, Terms.from_strings(words), order, *tree_of(file))
-        model._check_settings()
+        terms = Terms.from_strings(words)
+        model = cls(analyzer, terms, order, *tree_of(file), knows_its_text)
+        # A user's callable is left alone: it may not expect a word as a document.
+        if not (knows_its_text or analyzer.calls_users_code):
+            model._check_settings()
         return model
 
     def history_of(self, context: Any) -> list[int]:
         ids = super().history_of(context)
-        if isinstance(context, str):
+        if isinstance(context, str) and not self.knows_its_text:
             self._check_text([context])
             self._check_most_known(ids.count(UNKNOWN), len(ids))
         return ids
@@ -76,40 +82,14 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
         text = " ".join(
             d if isinstance(d, str) else " ".join(map(str, d)) for d in documents
         )
-        self._check_case(text)
-        if "<s>" in text or "</s>" in text:
+        if re.search("</?s>", text, re.IGNORECASE):  # Its case may have been folded.
             warn_of_data(
                 "The text has <s> or </s>, which are not read as markers. The model "
                 "adds both itself, so leave them out."
             )
-        texts = [d for d in documents if isinstance(d, str)]
-        if any(space in t for space in self._unknown_spaces for t in texts):
-            warn_of_data(
-                "White space in the text is scored as an unknown word, as these "
-                "settings keep it. Remove it, or give from_arpa "
-                "stop_words=[*string.whitespace, '\\r\\n', '\\u3000'] for jieba, or "
-                "analyzer='char_nospace' for characters."
-            )
-
-    def _check_case(self, text: str) -> None:
-        if self._only_case is None:
-            return
-        text = text.replace("<unk>", "").replace("<UNK>", "")
-        if self._only_case == "lower" and text != text.lower():
-            warn_of_data(
-                "The text has capitals and the ARPA file has none, so those words are "
-                "unknown. Give from_arpa lowercase=True."
-            )
-        elif self._only_case == "upper" and text != text.upper():
-            warn_of_data(
-                "The text has small letters and the ARPA file has none, so those words "
-                "are unknown. Give from_arpa preprocessor=str.upper."
-            )
 
     def _check_settings(self) -> None:
         """Warn if text cannot give the likeliest words under the analyzer."""
-        if not self._can_be_tried:
-            return
         nodes = np.flatnonzero((self.context == 0) & (self.word >= FIRST_WORD))
         nodes = nodes[np.argsort(-self.log_probability[nodes], kind="stable")]
         nodes = nodes[:_WORDS_TO_TRY]
@@ -124,33 +104,6 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
                 "Give from_arpa the analyzer, tokenizer and lowercase with which the "
                 "model's own text was prepared."
             )
-
-    @property
-    def _can_be_tried(self) -> bool:
-        """Users' callables are left alone: they may not expect a word as a document."""
-        analyzer = self.analyzer
-        return not (analyzer.calls_users_code)
-
-    @cached_property
-    def _unknown_spaces(self) -> list[str]:
-        """The white space that is a token under the analyzer, and not in the file."""
-        if not self._can_be_tried:
-            return []
-        texts = [f"a{space}b" for space in _SPACES]
-        cuts = Stream.of(self.analyzer.for_text, texts).term_lists()
-        return [
-            space
-            for space, cut in zip(_SPACES, cuts, strict=True)
-            if any(t.isspace() and t not in self.vocabulary for t in cut)
-        ]
-
-    @cached_property
-    def _only_case(self) -> str | None:
-        """The one case that the words have, unless the analyzer lowercases text."""
-        if self.analyzer.normalizer.lowercases:
-            return None
-        text = "".join(self.terms.strings())
-        return "lower" if text.islower() else "upper" if text.isupper() else None
 
     @cached_property
     def _lacks_unknown(self) -> bool:

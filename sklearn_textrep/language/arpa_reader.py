@@ -19,6 +19,8 @@ from .._validation import InvalidInputError
 from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
 
 MAX_ORDER = 32
+# Starts the line of our settings. KenLM skips leading lines that start with "#".
+SETTINGS_MARK = "# sklearn_textrep "
 
 # How these files write the logarithm of 0.
 _ZERO = -99.0
@@ -48,6 +50,8 @@ class ArpaFile(NamedTuple):
     levels: list[Level]
     # Whether it has both "<unk>" and "<UNK>", which KenLM takes as one word.
     has_two_unknowns: bool
+    # What follows SETTINGS_MARK, in a file of ours.
+    settings: str | None
 
 
 def read_arpa(path: FilePath) -> ArpaFile:
@@ -71,7 +75,7 @@ class _Parser:
         self.unknowns: set[str] = set()
 
     def read(self) -> ArpaFile:
-        self._skip_header()
+        settings = self._header()
         counts = self._counts()
         levels = []
         for n, count in enumerate(counts, 1):
@@ -82,7 +86,8 @@ class _Parser:
         self._expect("\\end\\")
         if self._advance():
             raise self._expected("nothing after \\end\\")
-        return ArpaFile(self.path, self.words, levels, len(self.unknowns) == 2)
+        has_two_unknowns = len(self.unknowns) == 2
+        return ArpaFile(self.path, self.words, levels, has_two_unknowns, settings)
 
     def _split(self, text: TextIO) -> Iterator[list[str]]:
         """Give the fields of each line that is not blank."""
@@ -104,8 +109,8 @@ class _Parser:
         self.fields = next(self.lines, [])
         return " ".join(self.fields)
 
-    def _skip_header(self) -> None:
-        line = self._advance()
+    def _header(self) -> str | None:
+        line, settings = self._advance(), None
         for start, advice in _OTHER_FORMATS.items():
             if re.match(start, line):
                 raise self._error(f"this is not ARPA but {advice}")
@@ -115,7 +120,10 @@ class _Parser:
                     "the file ends with no \\data\\ line. It must be an ARPA file in "
                     "UTF-8, and if it is compressed, be named .gz, .bz2 or .xz"
                 )
+            if line.startswith(SETTINGS_MARK):
+                settings = line.removeprefix(SETTINGS_MARK)
             line = self._advance()
+        return settings
 
     def _counts(self) -> list[int]:
         counts: list[int] = []

@@ -28,6 +28,7 @@ from ..words.stop_words import StopWords
 from . import smoothing
 from .arpa_model import ArpaModel
 from .arpa_reader import MAX_ORDER, read_arpa
+from .arpa_settings import Preparation, settings_line
 from .backoff import BackoffModel
 from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
 
@@ -287,9 +288,13 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         return sentences
 
     def to_arpa(self, path: FilePath) -> None:
-        """Write the model in the ARPA format, compressed if `path` ends in ``.gz``."""
+        """Write the model in the ARPA format, compressed if `path` ends in ``.gz``.
+
+        A comment on the first line says how text is prepared, for `from_arpa`.
+        """
         model = self._fitted
         with replacing(path) as file:
+            file.write(settings_line(model.analyzer).encode())
             for text in model.arpa_text():
                 file.write(text.encode())
 
@@ -304,20 +309,21 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         path : str or path
             A file in UTF-8, compressed if it ends in ``.gz``, ``.bz2`` or ``.xz``.
         **parameters
-            Any of the class's but `order`, `smoothing` and `alpha`. The file does not
-            say how its text was prepared. By default text is taken as KenLM takes it,
-            with ``tokenizer="whitespace"`` and ``lowercase=False``.
+            Any of the class's but `order`, `smoothing` and `alpha`. They win over what
+            the file says. One from `to_arpa` says how text is prepared, and needs only
+            the parameters that were functions. For any other, text is cut at white
+            space, and takes the case of the file's words if they have only one.
         """
         for name in _SET_BY_THE_FILE:
             if name in parameters:
                 raise TypeError(f"from_arpa takes no {name}: the file decides that.")
-        self = cls(**{"lowercase": False, **parameters})
-        is_cut = self.analyzer != "word" or self.token_pattern is not None
-        if not (is_cut or "tokenizer" in parameters):
-            self.tokenizer = "whitespace"
+        cls(**parameters)._check_parameters()  # Before a long read.
+        file = read_arpa(path)
+        preparation = Preparation.of(file, parameters)
+        self = cls(**preparation.parameters)
         self._check_parameters()
-        analyzer = TextOptions.of(self).resolve_for_fit()
-        self._model = ArpaModel.of(read_arpa(path), analyzer)
+        analyzer = preparation.analyzer(TextOptions.of(self))
+        self._model = ArpaModel.of(file, analyzer, preparation.is_known)
         self.order = self._model.order
         return self
 
@@ -403,7 +409,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         """Give each document's log-probability and its number of tokens."""
         model = self._fitted
         stream = Stream.of(model.analyzer, X, self)
-        if isinstance(model, ArpaModel):
+        if isinstance(model, ArpaModel) and not model.knows_its_text:
             stream = stream._replace(batches=model.checking(stream.batches))
 
         def score(tokens: TokenStream) -> tuple[Array, Array, int]:
@@ -412,6 +418,6 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         results = (np.empty(0), np.empty(0), 0), *stream.scan(model.terms, score)
         logs, lengths, n_unknown = zip(*results, strict=True)
         n_words = np.concatenate(lengths)
-        if isinstance(model, ArpaModel):
+        if isinstance(model, ArpaModel) and not model.knows_its_text:
             model.check_unknown(sum(n_unknown), int(n_words.sum()))
         return np.concatenate(logs), n_words + 1

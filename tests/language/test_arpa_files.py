@@ -5,7 +5,6 @@ import math
 import pickle
 import random
 import re
-import string
 import threading
 import warnings
 
@@ -18,7 +17,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from support import corpus, random_corpus
 
-from sklearn_textrep import NGramLanguageModel
+from sklearn_textrep import NGramLanguageModel, Tokenizer
 
 from_arpa = NGramLanguageModel.from_arpa
 LN_10 = math.log(10)
@@ -277,7 +276,7 @@ def test_our_own_file_comes_back_the_same(path, smoothing, order):
     texts = random_corpus(random.Random(order), 30)
     model = NGramLanguageModel(order, smoothing, analyzer="char").fit(texts)
     model.to_arpa(path)
-    loaded = from_arpa(path, analyzer="char", lowercase=True)
+    loaded = from_arpa(path)
     assert loaded.order == order
     assert loaded.vocabulary_ == model.vocabulary_
     assert loaded.score_samples(texts) == pytest.approx(model.score_samples(texts))
@@ -298,24 +297,81 @@ def test_words_that_look_like_markers_or_codes(path):
         assert model.score_samples([f"想 吃 {word}"]) == pytest.approx([-0.7 * LN_10])
 
 
+OWN = ["The Café, 云吞面馆很好！", "the  soup is hot, 这家云吞面馆", "麵條 C++ a"]
+NEW = [*OWN, "THE CAFE is 云吞面馆的面条", "Soup;  hot\nx", "quite other words"]
+WITH_WORDS = Tokenizer(user_words={"云吞面馆": np.int64(900)}, script="simplified")
+
+
 @pytest.mark.parametrize(
-    ("word", "text", "message", "remedy"),
+    "settings",
     [
-        ("tea", "想吃面", "Most tokens are not in", {"tokenizer": list}),
-        ("tea", "想 吃 Tea", "lowercase=True", {"lowercase": True}),
-        ("TEA", "想 吃 Tea", "str.upper", {"preprocessor": str.upper}),
+        {},
+        {"lowercase": False, "strip_accents": "unicode"},
+        {"analyzer": "char_nospace"},
+        {"tokenizer": "jieba", "stop_words": ["the", "，"]},
+        {"tokenizer": WITH_WORDS, "stop_words": "chinese+english"},
+        {"token_pattern": r"\w+  \w+|\w+"},
     ],
 )
-def test_text_that_does_not_match_gets_a_warning(path, word, text, message, remedy):
-    content = SMALL.replace("tea", word)
+def test_our_own_file_needs_no_arguments(path, settings):
+    model = NGramLanguageModel(**settings).fit(OWN)
+    model.to_arpa(path)
+    loaded = from_arpa(path)
+    for twin in (loaded, pickle.loads(pickle.dumps(loaded))):
+        assert twin.score_samples(NEW) == pytest.approx(model.score_samples(NEW))
+    assert (loaded.analyzer, loaded.lowercase) == (model.analyzer, model.lowercase)
+    assert kenlm_scores(path, [""]) == pytest.approx(model.score_samples([""]))
+
+
+@pytest.mark.parametrize("name", ["tokenizer", "preprocessor", "strip_accents"])
+def test_a_function_must_be_given_again_and_the_rest_is_kept(path, name):
+    function = {name: str.split if name == "tokenizer" else lambda t: t.strip("Tt")}
+    model = NGramLanguageModel(tokenizer=WITH_WORDS, stop_words=["is"])
+    model.set_params(**function).fit(OWN).to_arpa(path)
+    with pytest.raises(ValueError, match=f"Give it to from_arpa, as {name}="):
+        from_arpa(path)
+    scores = from_arpa(path, **function).score_samples(NEW)
+    assert scores == pytest.approx(model.score_samples(NEW))
+
+
+def test_a_parameter_wins_over_the_file_and_leaves_the_rest(path):
+    model = NGramLanguageModel(tokenizer=WITH_WORDS, stop_words=["is"]).fit(OWN)
+    model.to_arpa(path)
+    score = from_arpa(path, lowercase=False).score(["Soup is 云吞面館"])
+    assert score == pytest.approx(model.score([["unseen", "云吞面馆"]]))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"normalizer",', '"bert_model",'), ('"token_case"', '"os.system"'), ("{", "")],
+)
+def test_settings_that_are_not_an_analyzers_are_refused(path, old, new):
+    NGramLanguageModel().fit(OWN).to_arpa(path)
+    with pytest.raises(ValueError, match="cannot use the line that starts with"):
+        load(path, path.read_text("utf-8").replace(old, new))
+
+
+@pytest.mark.parametrize("word", ["tea", "TEA"])
+def test_text_takes_the_one_case_of_another_programs_file(path, word):
+    content, texts = SMALL.replace("tea", word), ["想 Tea", ["想", "tEA"]]
+    known, unknown = (-0.2 + (-0.1 - 0.3 + log) - 0.8 for log in (-1.5, -2))
     model = load(path, content)
+    assert model.score_samples(texts) / LN_10 == pytest.approx([known] * 2)
+    model.to_arpa(path)
+    assert from_arpa(path).score_samples(texts) / LN_10 == pytest.approx([known] * 2)
+    mixed = load(path, content.replace("面", word.swapcase()))
+    for as_written in (mixed, load(path, content, lowercase=False)):
+        assert as_written.score_samples(texts) / LN_10 == pytest.approx([unknown] * 2)
+
+
+def test_text_that_is_not_cut_gets_a_warning(path):
+    model = load(path)
     for use in (model.predict_next, lambda text: model.perplexity([text])):
-        with pytest.warns(UserWarning, match=message) as caught:
-            use(text)
+        with pytest.warns(UserWarning, match="Most tokens are not in") as caught:
+            use("想吃面")
         assert [warning.filename for warning in caught] == [__file__]
-    expected = model.score([["想", "吃", word if " " in text else "面"]])
-    with warnings.catch_warnings(action="error"):
-        assert load(path, content, **remedy).score([text]) == expected
+    expected = model.score([["想", "吃", "面"]])
+    assert load(path, tokenizer=list).score(["想吃面"]) == expected
 
 
 @pytest.mark.parametrize(
@@ -342,33 +398,20 @@ def test_markers_in_the_text_get_a_warning(path):
 
 
 @pytest.mark.parametrize("space", [" ", "\t", "\n", "\r\n", "\u3000"])
-@pytest.mark.parametrize(
-    ("careless", "remedy"),
-    [
-        (
-            {"tokenizer": "jieba"},
-            {"stop_words": [*string.whitespace, "\r\n", "\u3000"]},
-        ),
-        ({"analyzer": "char"}, {"analyzer": "char_nospace"}),
-    ],
-)
-def test_white_space_that_is_scored_gets_a_warning(path, careless, remedy, space):
-    content, text = SMALL.replace("tea", "茶"), f"想吃{space}面"
-    with pytest.warns(UserWarning, match="White space"):
-        load(path, content, **careless).score([text])
-    with warnings.catch_warnings(action="error"):
-        load(path, content, **careless).score(["想吃"])
-        scores = load(path, content, **careless | remedy).score_samples([text])
+@pytest.mark.parametrize("cut", [{"tokenizer": "jieba"}, {"analyzer": "char"}])
+def test_white_space_that_the_file_lacks_is_no_word(path, cut, space):
+    model = load(path, SMALL.replace("tea", "茶"), **cut)
+    scores = model.score_samples([f"想吃{space}面"])
     assert scores / LN_10 == pytest.approx([BY_HAND["想 吃 面"]])
 
 
 def test_a_parameter_that_could_never_count_is_refused(path):
     model = load(path)
     with pytest.raises(ValueError, match=r"^lowercase .* Give it to from_arpa"):
-        model.set_params(n_jobs=2, lowercase=True)
+        model.set_params(n_jobs=2, lowercase=False)
     with pytest.raises(ValueError, match=r"^order .* The file decides"):
         clone(model).set_params(order=2)
-    assert (model.n_jobs, model.lowercase, model.order) == (None, False, 3)
+    assert (model.n_jobs, model.lowercase, model.order) == (None, True, 3)
     assert_is_small(model.set_params(**model.get_params() | {"n_jobs": 2}))
 
 
