@@ -1,10 +1,13 @@
 """What docs/other-tools.md promises beyond its examples, against the real libraries."""
 
+import doctest
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import FeatureUnion
+from sklearn.pipeline import FeatureUnion, make_pipeline
 from support import LABELS, REVIEWS
 
 from sklearn_textrep import (
@@ -65,25 +68,59 @@ def test_single_words_have_an_ngram_range_that_is_no_parameter(cls):
     assert "ngram_range" not in cls().get_params()
 
 
+TOKEN = r"[\pL\pN_]{2,}"
+TEXTS = ["the good soup", "the bad soup", "the good tea is hot", "cold bad tea"]
+
+
+@pytest.fixture
+def in_onnx():
+    """The function as the manual prints it."""
+    for module in ("skl2onnx", "onnxruntime"):
+        pytest.importorskip(module)
+    page = (Path(__file__).parents[1] / "docs/other-tools.md").read_text("utf-8")
+    names = {"make_pipeline": make_pipeline, "to_sklearn": to_sklearn}
+    for example in doctest.DocTestParser().get_examples(page.split("## ONNX")[1]):
+        exec(example.source, names)
+        if "in_onnx" in names:
+            return names["in_onnx"]
+
+
+def fitted(**settings):
+    ours = SmoothedTfidf(tokenizer="sklearn", **settings)
+    return make_pipeline(ours, LogisticRegression()).fit(TEXTS, [1, 0, 1, 0])
+
+
 @pytest.mark.parametrize(
-    ("settings", "is_equal"),
+    "settings",
     [
-        ({"ngram_range": (1, 2)}, True),
-        ({"binary": True, "min_df": 2, "norm": "l1"}, True),
-        ({"stop_words": "english", "use_idf": False}, True),
-        # The manual warns of these two.
-        ({"sublinear_tf": True}, False),
-        ({"stop_words": "english", "ngram_range": (1, 2)}, False),
+        {"ngram_range": (1, 2)},
+        {"binary": True, "min_df": 2, "norm": "l1"},
+        {"stop_words": "english", "use_idf": False},
+        # "the" is pruned, and "the good" is kept.
+        {"ngram_range": (1, 2), "max_df": 0.5},
+        {"ngram_range": (1, 4), "max_df": 0.5},
+        {"ngram_range": (2, 3)},
     ],
 )
-def test_the_rows_in_onnx_runtime(settings, is_equal):
-    skl2onnx, runtime = map(pytest.importorskip, ("skl2onnx", "onnxruntime"))
-    ours = SmoothedTfidf(tokenizer="sklearn", **settings).fit(REVIEWS)
-    graph = skl2onnx.to_onnx(
-        to_sklearn(ours),
-        initial_types=[("text", skl2onnx.common.data_types.StringTensorType([None]))],
-        options={"tokenexp": r"[\pL\pN_]{2,}", "locale": "C.UTF-8"},
-    )
-    session = runtime.InferenceSession(graph.SerializeToString())
-    [rows] = session.run(None, {"text": REVIEWS})
-    assert np.allclose(rows, ours.transform(REVIEWS).toarray(), atol=1e-6) == is_equal
+def test_the_onnx_recipe_gives_our_results(in_onnx, settings):
+    model, new = fitted(**settings), [*TEXTS, "The good, the bad tea", ""]
+    _, chances = in_onnx(model, TOKEN, ["tea"]).run(None, {"text": new})
+    np.testing.assert_allclose(chances, model.predict_proba(new), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"sublinear_tf": True}, {"stop_words": "english", "ngram_range": (1, 2)}],
+)
+def test_the_onnx_recipe_refuses_what_onnx_computes_otherwise(in_onnx, settings):
+    with pytest.raises(ValueError, match="other rows"):
+        in_onnx(fitted(**settings), TOKEN, ["tea"])
+
+
+@pytest.mark.parametrize(("token", "text"), [(r"\pL{4,}", "soup"), (r"\S+", "tea!")])
+def test_the_onnx_recipe_sees_a_wrong_row(in_onnx, token, text):
+    """The first loses only terms that the text lacks. Nor do the chances show it."""
+    model = fitted()
+    model[1].coef_[:] = 0
+    with pytest.raises(ValueError, match="other rows"):
+        in_onnx(model, token, [text])
