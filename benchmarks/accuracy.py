@@ -105,7 +105,7 @@ def on_samples():
     return {
         "`SmoothedTfidf()`": lambda _: textrep.SmoothedTfidf(),
         "`BertEncoder`": lambda language: textrep.BertEncoder(
-            BERT_MODELS[language], max_length=256, long_text="truncate"
+            BERT_MODELS[language], normalize=False, max_length=256, long_text="truncate"
         ).fit(),
     }
 

@@ -40,6 +40,7 @@ def migrate_attributes(state: Plain, class_name: str) -> Plain:
         value = attributes.get(name)
         if type(value) is type(default) and value == default:
             attributes[name] = "auto"
+    attributes = _WERE_FIXED.get(class_name, {}) | attributes
     words: Any = attributes.get("user_words")
     is_list = isinstance(words, list | tuple) and all(type(w) is str for w in words)
     if version == 1 and is_list and all("." in word for word in words):
@@ -55,6 +56,11 @@ _WERE_AUTO = {
         "keep_whole": (),
         "user_frequencies": True,
     }
+}
+# What an estimator did before it had these parameters.
+_WERE_FIXED: dict[str, Plain] = {
+    "BertEncoder": {"truncate_dim": None},
+    "SentenceEncoder": {"precision": "stored"},
 }
 
 
@@ -200,5 +206,6 @@ _FROM_FORMAT: dict[int, Rewrites] = {
         "keyword_model": _keyword_model_2,
         "matrix_part": _without_format_2,
         "vector_file": lambda old, _: old | {"record": "vector_file_2"},
+        "sentence_model": lambda old, _: old | {"precision": "stored"},
     },
 }

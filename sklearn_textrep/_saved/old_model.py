@@ -61,6 +61,13 @@ def _with_folds(
     return analyzer
 
 
+def _bert_model_2(model: Plain, estimator: Any) -> Plain:
+    """What the model's files said of case was not followed."""
+    if estimator.lowercase == "auto":
+        model["lowercase"] = from_plain(model).network.lacks_capitals
+    return model
+
+
 def _elmo_model_2(model: Plain, estimator: Any) -> Plain:
     cutter, tokenizer = model["analyzer"]["cutter"], _tokenizer_of(estimator)
     if "keep_symbols" in cutter and getattr(tokenizer, "keep_symbols", "") == "auto":
@@ -100,6 +107,7 @@ def _keyword_model_1(model: Plain, estimator: Any) -> Plain:
 
 _BACK_TO: dict[int, Rewrites] = {
     2: {
+        "bert_model": _bert_model_2,
         "analyzer": _analyzer_2,
         "respelt_terms": lambda old, _: {
             "record": "terms",

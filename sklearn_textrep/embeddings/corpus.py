@@ -44,7 +44,7 @@ class Corpus(NamedTuple):
     ) -> Self:
         """Read `X` once, by the estimator's parameters of WINDOW_RULES."""
         analyzer = TextOptions.of(estimator).resolve_for_fit()
-        stream = Stream.of(analyzer, X, estimator)
+        stream = Stream.of(analyzer, X, estimator, fits=True)
         counted = count_corpus(
             stream, keep=TokenStream, first_seen=order == "first_seen"
         )

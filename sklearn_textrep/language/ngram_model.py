@@ -375,7 +375,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         self._check_parameters()
         analyzer = TextOptions.of(self).resolve_for_fit()
         table, tree = TermTable(), NGramTree(self.order)
-        for batch in Stream.of(analyzer, X, self).batches:
+        for batch in Stream.of(analyzer, X, self, fits=True).batches:
             stream = analyzer.scan(batch, table, grow=True)
             tree.count(*stream)
             if kept is not None:

@@ -57,6 +57,8 @@ FOLDS: dict[str, Callable[[str], str]] = {
     # The apostrophe, and the dot within a name such as 玛丽·居里.
     "punctuation": _translation(str.maketrans("’•‧・", "'···")),
     "case": lambda text: text.lower(),
+    # For a language model whose words are all in capitals.
+    "upper_case": lambda text: text.upper(),
     # The kernel applies these after the cut, to each token.
     "token_script": lambda text: simplifier("token_script")(text),
     SIMPLIFY: lambda text: simplifier(SIMPLIFY)(text),

@@ -250,10 +250,9 @@ def test_each_batch_reads_its_labels_as_the_whole_would(y):
     assert_same_matrix(streamed.transform(REVIEWS), expected, 0)
 
 
-def test_jiebas_spaces_are_no_words_and_a_traditional_vocabulary_warns():
+def test_jiebas_spaces_are_no_words_and_a_traditional_vocabulary_matches():
     assert "not good" in TextVectorizer(tokenizer="jieba").build_analyzer()("not good")
-    with pytest.warns(UserWarning, match="服務.*never match"):
-        TextVectorizer(vocabulary=["服務"]).fit(REVIEWS)
+    assert TextVectorizer(vocabulary=["服務"]).fit_transform(["服务"]).nnz == 1
 
 
 @pytest.mark.parametrize("method", ["fit", "fit_transform"])
