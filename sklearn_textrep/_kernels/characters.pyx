@@ -85,6 +85,14 @@ cdef inline uint32_t narrow(uint32_t character) noexcept nogil:
     return 0x20 if character == 0x3000 else character
 
 
+cdef inline bint ends_clause(uint32_t c, uint32_t before) noexcept nogil:
+    """Tell one of ！（）；？, or a ， that follows no wide digit."""
+    return (
+        (c == 0xFF01) | (c - 0xFF08u < 2) | (c == 0xFF1B) | (c == 0xFF1F)
+        | (c == 0xFF0C) & (before - 0xFF10u >= 10)
+    )
+
+
 @cython.final
 cdef class Text:
     """One text as code points, and the spans that it has been cut into."""
@@ -160,14 +168,14 @@ cdef class Text:
     cdef void fold_full_width_but_punctuation(self) noexcept nogil:
         """Leave what ends a Chinese clause. A comma after a wide digit does not."""
         cdef Py_ssize_t i
-        cdef uint32_t character, before = 0
-        for i in range(self.chars.size):
-            character = self.chars.data[i]
-            if <Py_UCS4>character not in "，；（）？！" or (
-                character == 0xFF0C and 0xFF10 <= before <= 0xFF19
-            ):
-                self.chars.data[i] = narrow(character)
-            before = character
+        cdef uint32_t c
+        cdef uint32_t* chars = self.chars.data
+        # From the end and with no branch, so that compilers do several at a time.
+        for i in range(self.chars.size - 1, 0, -1):
+            c = chars[i]
+            chars[i] = c if ends_clause(c, chars[i - 1]) else narrow(c)
+        if self.chars.size and not ends_clause(chars[0], 0):
+            chars[0] = narrow(chars[0])
 
     cdef int cut_characters(self, bint removes_spaces) except -1 nogil:
         """Remove whitespace, or else turn each run of two or more into one space.

@@ -1,6 +1,6 @@
 """Files of user words and stop words: jieba's format, and the others that people have.
 
-A line means the same whatever the other lines are.
+A line means the same whatever the other lines are. Only a header speaks for them.
 """
 
 import csv
@@ -43,25 +43,46 @@ class UserWord(NamedTuple):
 def read_word_file(path: FilePath, kind: str) -> list[UserWord]:
     """Read a file of "stop" words, or of user words for "auto" or for "jieba"."""
     is_table = Path(path).suffix.lower() in (".csv", ".tsv")
+    rows = [
+        (number, "\t" in line, cells)
+        for number, line in read_lines(path)
+        if (cells := _cells(re.sub(r"\s[#|].*|^[#|]\s.*", "", line).strip(), is_table))
+    ]
+    n_above, header = _header([cells for *_, cells in rows[:6]], is_table)
+    column = next(
+        (i for i, name in enumerate(header) if re.fullmatch(_HEADER, name)), 0
+    )
     entries: list[UserWord] = []
-    for place, (number, line) in enumerate(read_lines(path)):
-        line = re.sub(r"\s[#|].*|^[#|]\s.*", "", line).strip()
-        cells = _cells(line, is_table)
-        # pandas gives no name to the index, and the name 0 to a column without one.
-        is_header = place == 0 and (
-            re.match(r'("")?,\s*"?\w', line)
-            or (is_table and cells == ["0"])
-            or (cells and re.fullmatch(_HEADER, cells[0]) and (is_table or cells[1:]))
-        )
+    for number, has_tabs, cells in rows[n_above:]:
+        if len(cells) == len(header):
+            cells.insert(0, cells.pop(column))
         try:
-            entries += [] if is_header else _entries(cells, "\t" in line, kind)
+            entries += _entries(cells, has_tabs or bool(header), kind)
         except ValueError as error:
             raise InvalidInputError(f"{path}, line {number}: {error}") from None
     return entries
 
 
+def _header(head: list[list[str]], is_table: bool) -> tuple[int, list[str]]:
+    """Find any header. Give the number of rows up to it, and its cells."""
+    for place, cells in enumerate(head[: -1 if is_table else 1]):
+        names_words = any(re.fullmatch(_HEADER, cell) for cell in cells)
+        is_row = len(cells) > 1 or (is_table and not place)
+        if (
+            names_words
+            and is_row
+            and len(cells) <= 4
+            and not any(map(_is_number, cells))
+        ):
+            return place + 1, cells
+    # pandas gives the name 0 to a column that has none.
+    return int(is_table and head[:1] == [["0"]]), []
+
+
 def _cells(line: str, is_table: bool) -> list[str]:
     """Split a row of a table, or a list of words. Other lines are one cell."""
+    if re.match(r'("")?,\s*"?\w', line) or (is_table and not line.strip(",;")):
+        return []  # The header of pandas, whose index has no name, or an empty row.
     if not re.search(r"\w", line):  # Stop lists have punctuation, at times in quotes.
         return [re.sub(r'^"(.+)",*$', r"\1", line).replace('""', '"')] if line else []
     is_row = is_table or line[0] == '"' or not re.search(_HOLDS_COMMAS, line)
@@ -74,21 +95,23 @@ def _cells(line: str, is_table: bool) -> list[str]:
     return cells[has_index:]
 
 
-def _entries(cells: list[str], has_tabs: bool, kind: str) -> Iterator[UserWord]:
+def _entries(cells: list[str], is_row: bool, kind: str) -> Iterator[UserWord]:
     if len(cells) == 1:
         yield from _read_fields(cells[0], kind)
     elif cells:
-        word, fields = cells[0], " ".join(cells[1:]).split()
+        word, rest = cells[0], "\t".join(cells[1:])
+        fields = re.sub(r"(?<=\d)[ ,](?=\d{3}\b)", "", rest).split()
         numbers = list(filter(_is_number, fields))
         labels = [field for field in fields if field not in numbers]
         is_tagged = len(fields) == 1 and _is_tag(fields[0], _ends_in_han(word))
-        if not (has_tabs or is_tagged or (numbers and len(cells) <= 4)):
+        if not (is_row or is_tagged or (numbers and len(cells) <= 4)):
             yield from map(UserWord, cells)
             return
         count = _frequency(numbers[0]) if numbers and kind != "stop" else None
         # In a table, 0 is a count. Only in jieba's format does it remove the word.
         count = count or None if kind == "auto" else count
-        yield UserWord(word, count, labels[0] if len(labels) == 1 else None)
+        tags = labels if len(labels) == 1 else [t for t in labels if _is_tag(t, True)]
+        yield UserWord(word, count, tags[0] if len(tags) == 1 else None)
 
 
 def _read_fields(line: str, kind: str) -> Iterator[UserWord]:

@@ -163,7 +163,12 @@ def test_a_stop_word_with_a_remark(write, line):
 
 
 def test_a_header_is_no_stop_word(write):
-    for content in ("word\nthe", "stopword,count\nthe,9", "0\nthe"):
+    for content in (
+        "word\nthe",
+        "stopword,count\nthe,9",
+        "0\nthe",
+        "A list,\n,\npos,count,word\nDET,9,the",
+    ):
         assert BagOfWords(stop_words=write(content, "a.csv")).get_stop_words() == {
             "the"
         }
