@@ -97,7 +97,7 @@ class Terms(Record, kind="terms"):
         names = self.strings()
         taken, spellings = set(names), []
         for name in names:
-            spelling = fold(name)
+            spelling = fold(name) or name
             spellings.append(name if spelling in taken else spelling)
             taken.add(spelling)
         if spellings == names:

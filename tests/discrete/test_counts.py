@@ -184,7 +184,7 @@ def test_stop_word_files_in_every_form(tmp_path):
     ("settings", "message"),
     [
         ({"stop_words": ["Soup"], "tokenizer": "sklearn"}, "inconsistent.*soup"),
-        ({"vocabulary": ["Soup"]}, "Upper case.*Soup"),
+        ({"vocabulary": ["Soup"], "tokenizer": "sklearn"}, "Upper case.*Soup"),
         ({"analyzer": "char", "stop_words": "english"}, "does not use stop_words"),
         ({"tokenizer": "auto", "token_pattern": "a"}, "token_pattern has no effect"),
     ],

@@ -106,9 +106,11 @@ def test_wordpiece_takes_the_longest_pieces():
     assert dense(indexer.fit_transform(["ÚN [SEP]"])).tolist() == [[4, 3]]
 
 
-def test_a_word_that_lowercasing_hides_warns():
+def test_a_word_in_capitals_matches_or_warns():
+    indexer = SequenceIndexer(vocabulary=[*BERT_TOKENS, "Good"])
+    assert indexer.fit_transform(["GOOD"]).data.tolist() == [len(BERT_TOKENS)]
     with pytest.warns(UserWarning, match="'Good'"):
-        SequenceIndexer(vocabulary=[*BERT_TOKENS, "Good"]).fit(["Good"])
+        indexer.set_params(tokenizer="whitespace").fit(["Good"])
 
 
 def test_the_chinese_bert_vocabulary():

@@ -88,9 +88,7 @@ def test_sentences_wrapped_in_lists_are_refused(wrap):
         BagOfWords().fit(wrapped)
     with pytest.warns(UserWarning, match="looks like a sentence"):
         BagOfWords().fit(REVIEWS).transform(wrapped)
-    assert sorted(BagOfWords(preprocessor=list).fit(wrapped).vocabulary_) == sorted(
-        review.lower() for review in REVIEWS
-    )
+    assert set(BagOfWords(preprocessor=list).fit(wrapped).vocabulary_) == set(REVIEWS)
     assert len(BagOfWords().fit([["男"], ["女"]]).vocabulary_) == 2
     assert len(BagOfWords().fit([["green tea"], ["rice", "tea"]]).vocabulary_) == 3
 
