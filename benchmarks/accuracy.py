@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import corpora
+import few_labels
 import jieba
 from harness import (
     parse_arguments,
@@ -193,6 +194,9 @@ def main():
     print_environment("scikit-learn", "jieba")
     jieba.initialize()
     compare_with_the_union(arguments)
+    few_labels.compare_learning(arguments)
+    few_labels.compare_dense_rows(arguments)
+    few_labels.compare_costs(arguments)
     compare(arguments, "Whole sets", on_whole_sets(arguments.data))
     compare(arguments, f"First {BERT_SAMPLE:,} documents", on_samples(), BERT_SAMPLE)
 

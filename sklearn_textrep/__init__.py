@@ -8,6 +8,7 @@ from ._caller import DataWarning, ParameterWarning
 from ._fonts import use_chinese_font
 from ._saved.paths import add_old_paths as _add_old_paths
 from ._validation import InvalidInputError
+from .compose.hybrid import HybridVectorizer
 from .contextual.bert import BertEncoder
 from .contextual.elmo import ElmoEncoder
 from .contextual.sentence import SentenceEncoder
@@ -23,6 +24,7 @@ from .discrete.text_vectorizer import TextVectorizer
 from .discrete.tfidf import SmoothedTfidf
 from .embeddings.cooccurrence import Cooccurrence
 from .embeddings.glove import GloVe
+from .embeddings.lsa import LsaVectorizer
 from .embeddings.pretrained import PretrainedVectors
 from .embeddings.word2vec import Word2Vec
 from .embeddings.word_vectors import WordVectors
@@ -45,8 +47,10 @@ __all__ = [
     "ElmoEncoder",
     "GloVe",
     "HashedVectorizer",
+    "HybridVectorizer",
     "InvalidInputError",
     "KeywordExtractor",
+    "LsaVectorizer",
     "NGramLanguageModel",
     "NGramVectorizer",
     "OneHot",

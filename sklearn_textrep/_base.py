@@ -19,6 +19,7 @@ from ._typing import Array
 from ._validation import InvalidInputError, Rule
 
 Model = TypeVar("Model", bound=Saveable)
+Copied = TypeVar("Copied")
 
 MAX_NAMES = 1 << 22
 _SWAPPING = ProcessLock()
@@ -164,6 +165,13 @@ def _check_can_be_saved(name: str, method: Any) -> None:
                 f"saved or sent to another process. Use {_OURS_IN_PLACE_OF[library]}, "
                 "or call the method from a function of your own."
             ) from error
+
+
+def shallow_copy(estimator: Copied) -> Copied:
+    """Give a twin that shares the model, with its compiled tables."""
+    twin = object.__new__(type(estimator))
+    vars(twin).update(vars(estimator))
+    return twin
 
 
 def numbered_names(owner: BaseEstimator | str, n_columns: int) -> Array:

@@ -53,6 +53,10 @@ CASES = {
     "language_model": Case(textrep.NGramLanguageModel),
     "word2vec": Case(textrep.Word2Vec, lambda _: TRAINING | {"pooling": "idf"}),
     "glove": Case(textrep.GloVe, lambda _: TRAINING | {"pooling": "max"}),
+    "lsa": Case(textrep.LsaVectorizer, lambda _: {"n_components": 5}),
+    "hybrid_rows": Case(
+        textrep.HybridVectorizer, lambda _: {"encoder": textrep.LsaVectorizer(5)}
+    ),
     "cooccurrence": Case(textrep.Cooccurrence),
     "pretrained": Case(
         textrep.PretrainedVectors, lambda _: {"vectors": VECTORS, "pooling": "idf"}

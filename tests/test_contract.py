@@ -216,7 +216,9 @@ def test_rows_do_not_depend_on_their_neighbours(transformer):
 def test_batches_and_threads_do_not_change_counts(transformer, request):
     expected = dense(transformer.fit_transform(WITH_GAP * 5))
     request.getfixturevalue("tiny_batches")
-    if "sparse_output" in transformer.get_params():
+    if "n_jobs" in transformer.get_params() and not (
+        get_tags(clone(transformer).set_params(n_jobs=3)).non_deterministic
+    ):
         transformer.set_params(n_jobs=3)
     assert_close(transformer.fit_transform(WITH_GAP * 5), expected)
     assert_close(transformer.transform(WITH_GAP * 5), expected)

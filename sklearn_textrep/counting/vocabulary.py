@@ -111,6 +111,8 @@ class Selection(Record, kind="selection"):
     dtype: str = "int64"
     # The first terms are special tokens, which stay, and count as features.
     n_reserved: int = 0
+    # The longest term, in UTF-8.
+    max_bytes: int | None = None
 
     @classmethod
     def of(cls, estimator: object, **settled: Any) -> Self:
@@ -182,6 +184,9 @@ class Selection(Record, kind="selection"):
         is_kept = self.admits(frequency, n_documents)
         if self.min_count > 1:
             is_kept &= self._are_common_enough(statistics)
+        if self.max_bytes is not None:
+            sizes = np.diff(statistics.terms.offsets[self.n_reserved :])
+            is_kept &= sizes <= self.max_bytes
         if is_kept.any():
             ids = np.arange(self.n_reserved, len(statistics.terms), dtype=np.int32)
             return ids if is_kept.all() else ids.compress(is_kept)

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
-from .._base import Estimator, Model, output_container
+from .._base import Estimator, Model, output_container, shallow_copy
 from .._typing import Array, Documents, Matrix
 from .._validation import NONE, InvalidInputError, one_of
 from ..text.analyzer import Analyzer
@@ -34,8 +34,8 @@ _STEPS = (
 )
 
 
-class SklearnVectorizer(TransformerMixin, Estimator[Model], auto_wrap_output_keys=None):
-    """Gives its steps as functions, honours a subclass's own, and makes frames."""
+class MaybeSparse(TransformerMixin, Estimator[Model], auto_wrap_output_keys=None):
+    """A transformer whose rows may be sparse. It makes frames only of dense ones."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         # scikit-learn's wrapper of `transform` would refuse sparse output.
@@ -50,6 +50,22 @@ class SklearnVectorizer(TransformerMixin, Estimator[Model], auto_wrap_output_key
         if transform is not None:
             self._sklearn_output_config = {"transform": transform}  # A clone copies it.
         return self
+
+    def _as_output(self, rows: Matrix, X: Documents) -> Matrix:
+        """Put dense rows in any frame that is asked for. Sparse rows stay sparse."""
+        library = output_container(self) if isinstance(rows, np.ndarray) else "default"
+        if library == "default":
+            return rows
+        names: Array = cast(Any, self).get_feature_names_out()
+        frame = import_module(library).DataFrame
+        if library == "polars":
+            return frame(rows, schema=names.tolist(), orient="row")
+        index = cast(Any, X).index if hasattr(X, "iloc") else None
+        return frame(rows, index, names, copy=False)
+
+
+class SklearnVectorizer(MaybeSparse[Model]):
+    """Gives its steps as functions, and honours a subclass's own."""
 
     def decode(self, doc: Any) -> Any:
         """Give a document's content, as ``input`` and ``encoding`` say.
@@ -120,8 +136,7 @@ class SklearnVectorizer(TransformerMixin, Estimator[Model], auto_wrap_output_key
         steps = self
         if analyzer is not self._analyzer_in_use():
             # During a fit, `super()` must give the new steps and not the model's.
-            steps = object.__new__(type(self))
-            vars(steps).update(vars(self))
+            steps = shallow_copy(self)
             steps._forget_model()
             steps._kept_analyzer = analyzer
         if "build_analyzer" in overridden:
@@ -145,18 +160,6 @@ class SklearnVectorizer(TransformerMixin, Estimator[Model], auto_wrap_output_key
             steps = replace(analyzer, reader=Reader())
             return _analyzer_of(lambda document: steps(self.decode(document)))
         return analyzer
-
-    def _as_output(self, rows: Matrix, X: Documents) -> Matrix:
-        """Put dense rows in any frame that is asked for. Sparse rows stay sparse."""
-        library = output_container(self) if isinstance(rows, np.ndarray) else "default"
-        if library == "default":
-            return rows
-        names: Array = cast(Any, self).get_feature_names_out()
-        frame = import_module(library).DataFrame
-        if library == "polars":
-            return frame(rows, schema=names.tolist(), orient="row")
-        index = cast(Any, X).index if hasattr(X, "iloc") else None
-        return frame(rows, index, names, copy=False)
 
 
 def _sklearn_folds(analyzer: Analyzer) -> Normalizer:

@@ -218,8 +218,8 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         if is_lost.any():
             lost = is_lost.argmax()
             warn_of_setting(
-                f"Upper case and the like are folded away, so {names[lost]!r} can never "
-                f"match. In vocabulary, write it once, as {folded[lost]!r}."
+                f"Upper case and the like are folded away, so {names[lost]!r} can "
+                f"never match. In vocabulary, write it once, as {folded[lost]!r}."
             )
         return replace(given, terms=terms)
 
