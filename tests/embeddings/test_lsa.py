@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 from support import REVIEWS, data_path
 
 from sklearn_textrep import HybridVectorizer, LsaVectorizer, TextVectorizer
+from sklearn_textrep.embeddings import lsa_training
 
 
 def planted_topics(n_texts=400):
@@ -21,7 +22,8 @@ def planted_topics(n_texts=400):
     return texts, topics
 
 
-def test_it_follows_the_formula():
+def test_it_follows_the_formula(monkeypatch):
+    monkeypatch.setattr(lsa_training, "_N_ROUNDS", 30)  # So that the SVD is exact.
     texts, _ = planted_topics()
     X = TextVectorizer(min_df=2).fit_transform(texts).toarray()
 
@@ -34,7 +36,7 @@ def test_it_follows_the_formula():
     expected, rows = centre(normalize(documents)), LsaVectorizer(4).fit_transform(texts)
     assert rows.dtype == np.float32
     # The columns may be turned, so the cosines are compared.
-    np.testing.assert_allclose(rows @ rows.T, expected @ expected.T, atol=0.05)
+    np.testing.assert_allclose(rows @ rows.T, expected @ expected.T, atol=0.01)
     assert list(rows.var(axis=0).round(2)) == sorted(rows.var(axis=0).round(2))[::-1]
 
 
