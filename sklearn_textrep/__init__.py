@@ -8,7 +8,9 @@ from ._caller import DataWarning, ParameterWarning
 from ._fonts import use_chinese_font
 from ._saved.paths import add_old_paths as _add_old_paths
 from ._validation import InvalidInputError
+from .compose.columns import JoinColumns
 from .compose.hybrid import HybridVectorizer
+from .compose.pairs import PairVectorizer
 from .contextual.bert import BertEncoder
 from .contextual.elmo import ElmoEncoder
 from .contextual.sentence import SentenceEncoder
@@ -28,7 +30,9 @@ from .embeddings.lsa import LsaVectorizer
 from .embeddings.pretrained import PretrainedVectors
 from .embeddings.word2vec import Word2Vec
 from .embeddings.word_vectors import WordVectors
+from .inspection.class_terms import explain_model
 from .inspection.keywords import KeywordExtractor
+from .inspection.plotting import plot_terms
 from .inspection.prediction import explain_prediction
 from .language.ngram_model import NGramLanguageModel
 from .retrieval.search import SearchIndex
@@ -49,11 +53,13 @@ __all__ = [
     "HashedVectorizer",
     "HybridVectorizer",
     "InvalidInputError",
+    "JoinColumns",
     "KeywordExtractor",
     "LsaVectorizer",
     "NGramLanguageModel",
     "NGramVectorizer",
     "OneHot",
+    "PairVectorizer",
     "ParameterWarning",
     "PretrainedVectors",
     "SearchIndex",
@@ -64,8 +70,10 @@ __all__ = [
     "Tokenizer",
     "Word2Vec",
     "WordVectors",
+    "explain_model",
     "explain_prediction",
     "from_sklearn",
+    "plot_terms",
     "to_sklearn",
     "use_chinese_font",
 ]

@@ -69,7 +69,9 @@ def assert_close(actual, expected):
 def test_every_public_estimator_is_covered():
     public = [getattr(sklearn_textrep, name) for name in sklearn_textrep.__all__]
     classes = {c for c in public if inspect.isclass(c) and issubclass(c, BaseEstimator)}
-    assert classes == {case.cls for case in CASES.values()}
+    # Those take tables, not documents, and are tested in compose/.
+    for_tables = {sklearn_textrep.JoinColumns, sklearn_textrep.PairVectorizer}
+    assert classes - for_tables == {case.cls for case in CASES.values()}
 
 
 def documented(cls, title):
@@ -166,7 +168,7 @@ def test_a_failed_fit_changes_nothing(estimator):
     expected = outcome(estimator.fit(REVIEWS), UNSEEN)
     fit = getattr(estimator, "fit_transform", estimator.fit)
     with pytest.raises(ValueError, match="row 1"):
-        fit(["new words", 3])
+        fit(["new words", {}])
     assert outcome(estimator, UNSEEN) == expected
 
 

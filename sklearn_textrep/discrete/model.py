@@ -82,6 +82,8 @@ class TermModel(Record, kind="term_model"):
     is_fixed: bool
     # Whether `statistics` holds all that was counted.
     is_complete: bool
+    # Whether `fit` was given lists of tokens, if that is known.
+    saw_token_lists: bool | None = None
 
     @property
     def terms(self) -> Terms:
@@ -134,6 +136,17 @@ class Recipe(Record, kind="recipe"):
         for part in parts:
             total.add(part)
         return total
+
+    def fit(
+        self,
+        stream: Stream,
+        labels: Labels | None,
+        keep: type[Rows | TokenStream] | None = None,
+    ) -> tuple[TermModel, CountedCorpus, Ids]:
+        """Count and learn. Also gives the counts, and each counted term's column."""
+        corpus = self.count(stream, labels, keep)
+        model, column_of = self.learn(corpus.statistics, stream.n_threads)
+        return replace(model, saw_token_lists=list in stream.forms), corpus, column_of
 
     def learn(self, counted: Statistics, n_threads: int = 1) -> tuple[TermModel, Ids]:
         """Give the model for a corpus, and the column of each term counted."""

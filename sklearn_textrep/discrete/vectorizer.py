@@ -57,16 +57,16 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         """Learn the vocabulary, and any weights, from the documents `X`."""
         recipe = self._recipe()
         stream = self._stream(recipe.analyzer, X, fits=True)
-        corpus = recipe.count(stream, self._labels(y))
-        self._model = recipe.learn(corpus.statistics, stream.n_threads)[0]
+        self._model = recipe.fit(stream, self._labels(y))[0]
         return self
 
     def fit_transform(self, X: Documents, y: object = None) -> Matrix:  # type: ignore[override]
         """Fit on the documents `X` and give their rows, reading them once."""
         recipe = self._recipe()
         stream = self._stream(recipe.analyzer, X, fits=True)
-        corpus = recipe.count(stream, self._labels(y), keep=recipe.weighting.reads)
-        model, column_of = recipe.learn(corpus.statistics, stream.n_threads)
+        model, corpus, column_of = recipe.fit(
+            stream, self._labels(y), recipe.weighting.reads
+        )
         rows = rows_of(corpus, model, column_of, stream.n_threads)
         del corpus  # The pruned terms would stay in memory beside the matrix.
         matrix = self._assemble(model, rows)

@@ -215,8 +215,10 @@ class LsaVectorizer(TransformerMixin, Estimator[LsaModel]):
         selection = replace(recipe.selection, max_bytes=_LONGEST_TERM)
         recipe = replace(recipe, selection=selection)
         stream = Stream.of(recipe.analyzer, X, self, fits=True)
-        corpus, n_threads = recipe.count(stream, None, keep=Rows), stream.n_threads
-        model, column_of = recipe.learn(corpus.statistics, n_threads)
+        (model, corpus, column_of), n_threads = (
+            recipe.fit(stream, None, Rows),
+            stream.n_threads,
+        )
         rows = rows_of(corpus, model, column_of, n_threads)
         del corpus
         return (

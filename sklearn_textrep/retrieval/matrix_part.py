@@ -19,12 +19,12 @@ from .._kernels.term_table import TermTable
 from .._records import Record
 from .._typing import Matrix, Offsets
 from .._validation import InvalidInputError
+from ..compose.steps import steps_of
 from ..contextual.sentence import reading_queries
 from ..counting.rows import Rows
 from ..counting.vocabulary import Selection
 from ..discrete.bm25 import BM25
 from ..discrete.vectorizer import Vectorizer
-from ..inspection.prediction import steps_of
 from ..text.analyzer import Analyzer
 from ..text.positions import concatenate
 from ..text.terms import Terms

@@ -19,7 +19,7 @@ from ..discrete.bm25 import BM25
 from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
 from ..text.offsets import Span, joined
-from ..text.read import Reader, as_list, is_missing, iterate_documents
+from ..text.read import Reader, as_list, is_missing, iterate_documents, number_as_text
 from ..text.tokenizer import Tokenizer
 from .bm25_part import BM25Part, query_analyzer
 from .collection import Collection, Shelf
@@ -356,7 +356,7 @@ def _read(X: Documents, reader: Reader) -> list[Any]:
         if reader.input != "content" or type(document) is not str:
             document = reader.decode(document, row)
             document = list(document) if isinstance(document, list) else document
-            document = "" if is_missing(document) else document
+            document = "" if is_missing(document) else number_as_text(document)
         documents.append(document)
     return documents
 

@@ -18,7 +18,7 @@ from .._typing import Documents
 from .._validation import InvalidInputError, not_a_token, too_long
 
 _SLICE = 4096
-_TOKEN_LISTS = (list, tuple, np.ndarray)
+TOKEN_LISTS = (list, tuple, np.ndarray)
 _SENTENCE = r"\w\s+\w|\w[，。！？；]|[\u4e00-\u9fff]{5}"
 
 
@@ -28,8 +28,37 @@ def iterate_documents(X: Documents, any_type: bool = False) -> Iterator[Any]:
     With `any_type`, the user's callable reads the documents, so each row of a wide
     array is one.
     """
-    if type(X) is list:
-        return iter(X)
+    documents = iter(X) if type(X) is list else _documents_of(X, any_type)
+    if any_type or (type(X) is list and X and type(X[0]) is str):
+        return documents
+    return chain.from_iterable(_unless_all_numbers(documents))
+
+
+def _unless_all_numbers(documents: Iterator[Any]) -> Iterator[Iterable[Any]]:
+    """Look ahead for a text. Among texts a number is one: a spreadsheet gives 666."""
+    head = []
+    for document in documents:
+        head.append(document)
+        if not (is_missing(document) or _is_number(document)):
+            break
+    else:
+        for row, number in enumerate(head):
+            if not is_missing(number):
+                raise InvalidInputError(
+                    f"The documents are all numbers, such as {number} in row {row}. "
+                    "Check that you selected the text column, or convert them with "
+                    "str()."
+                )
+    yield head
+    yield documents
+
+
+def _is_number(document: object) -> bool:
+    is_bool = isinstance(document, bool | np.bool_)
+    return isinstance(document, int | float | np.integer | np.floating) and not is_bool
+
+
+def _documents_of(X: Documents, any_type: bool) -> Iterator[Any]:
     if isinstance(X, str | bytes | bytearray | PathLike):
         raise InvalidInputError(
             f"Expected a collection of documents, but got one {type(X).__name__}, "
@@ -52,8 +81,8 @@ def iterate_documents(X: Documents, any_type: bool = False) -> Iterator[Any]:
         elif not (any_type and isinstance(X, np.ndarray)):
             raise InvalidInputError(
                 f"Expected one column of documents, but got a table of shape {shape}. "
-                "Select the text column, as in df['text'], or give each column its "
-                "own transformer in a ColumnTransformer."
+                "Select the text column, as in df['text']. To make one document of "
+                "several, put JoinColumns() first. To compare two, use PairVectorizer."
             )
     try:
         return _iterate_column(column)
@@ -158,6 +187,8 @@ def text_or_tokens(document: Any, row: int) -> str | Sequence[str]:
         return document
     if is_missing(document):
         return []
+    if _is_number(document):
+        return str(number_as_text(document))
     fix = "Convert it with str(), or check that you selected the text column."
     if isinstance(document, PathLike) or hasattr(document, "read"):
         fix = "To read files, set input='filename' or input='file'."
@@ -165,6 +196,11 @@ def text_or_tokens(document: Any, row: int) -> str | Sequence[str]:
         f"The document in row {row} is of type {type(document).__name__}, "
         f"{reprlib.repr(document)}, and not text or a list of tokens. {fix}"
     )
+
+
+def number_as_text(document: Any) -> Any:
+    # A spreadsheet's 666 may come as 666.0.
+    return str(document).removesuffix(".0") if _is_number(document) else document
 
 
 def as_tokens(result: Any, row: int) -> list[str]:
@@ -189,20 +225,23 @@ def check_tokens(tokens: Sequence[Any], row: int) -> None:
 
 
 def check_not_wrapped(documents: Sequence[Any], is_fit: bool) -> None:
-    """Refuse `df[["text"]].values.tolist()`, which reads as one token a document.
+    """Refuse a table's rows of sentences, which would be read as lists of tokens.
 
-    Outside a fit, and for one document, it may well be a token, so that only warns.
+    Outside a fit, and for one document, they may well be tokens, so that only warns.
     """
     rows = [item for item in documents if not is_missing(item)]
-    if not all(isinstance(row, _TOKEN_LISTS) and len(row) == 1 for row in rows):
+    widths = {len(row) if isinstance(row, TOKEN_LISTS) else 0 for row in rows}
+    if len(widths) != 1 or not (width := widths.pop()) or (width > 1 and len(rows) < 2):
         return
-    texts = [row[0] for row in rows if isinstance(row[0], str)]
+    texts = [cell for row in rows[:200] for cell in row if isinstance(cell, str)]
     sentences = [text for text in texts if re.search(_SENTENCE, text)]
     if sentences and 2 * len(sentences) >= len(texts):
+        fix = "Pass the strings themselves, as in df['text'] or [row[0] for row in X]."
+        if width > 1:
+            fix = "To compare two texts, use PairVectorizer. To join them, JoinColumns."
         message = (
-            "Each document is a list of one item, which would be one token, but "
-            f"{reprlib.repr(sentences[0])} looks like a sentence. Pass the strings "
-            "themselves, as in df['text'] or [row[0] for row in X]. If they are "
+            "Each document is a list, whose items would be its tokens, but "
+            f"{reprlib.repr(sentences[0])} looks like a sentence. {fix} If they are "
             "tokens, set preprocessor=list."
         )
         if is_fit and len(rows) > 1:

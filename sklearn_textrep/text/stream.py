@@ -13,7 +13,7 @@ from .._typing import Documents
 from .analyzer import Analyzer, Batch
 from .cut import Content
 from .positions import TokenStream
-from .read import check_not_wrapped, iterate_documents
+from .read import TOKEN_LISTS, check_not_wrapped, iterate_documents
 from .terms import Terms
 
 # A hundredth of a second's work or so: long enough to hide Python's share and the
@@ -26,7 +26,9 @@ class Stream(NamedTuple):
 
     analyzer: Analyzer
     batches: Iterable[Batch]
-    n_threads: int = 1
+    n_threads: int
+    # Gets `list` once the first batch turns out to hold lists of tokens.
+    forms: set[type]
 
     @classmethod
     def of(
@@ -40,15 +42,29 @@ class Stream(NamedTuple):
 
         What `fits` on the documents is stricter about their form.
         """
+        forms: set[type] = set()
+
+        def check(head: list[Any], n_documents: int) -> None:
+            if any(isinstance(document, TOKEN_LISTS) for document in head):
+                forms.add(list)
+                if (
+                    len(head) == n_documents
+                    and analyzer.cuts_words
+                    and not analyzer.takes_any_type
+                ):
+                    check_not_wrapped(head, fits)
+
         batches = _batches(
-            analyzer, iterate_documents(X, analyzer.takes_any_type), fits
+            analyzer, iterate_documents(X, analyzer.takes_any_type), check
         )
         if getattr(estimator, "verbose", False):
             total = length_hint(X) or None
             batches = with_progress(
                 batches, True, total, "documents", lambda batch: len(batch.documents)
             )
-        return cls(analyzer, batches, count_threads(getattr(estimator, "n_jobs", None)))
+        return cls(
+            analyzer, batches, count_threads(getattr(estimator, "n_jobs", None)), forms
+        )
 
     def map(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
         """Give the result of each batch, in order. Only `work` runs on the threads."""
@@ -74,7 +90,9 @@ class Stream(NamedTuple):
 
 
 def _batches(
-    analyzer: Analyzer, documents: Iterator[Any], fits: bool
+    analyzer: Analyzer,
+    documents: Iterator[Any],
+    check: Callable[[list[Any], int], None],
 ) -> Iterator[Batch]:
     """Prepare the documents. Users' callables run here, on the calling thread."""
     takes_plain_text = analyzer.takes_plain_text
@@ -92,15 +110,10 @@ def _batches(
         batch.append(document)
         size += len(document) + 8
         if size >= limit:
-            _check_head(analyzer, head, len(batch), fits)
+            check(head, len(batch))
             yield Batch(first_row, batch)
             first_row += len(batch)
             batch, head, size = [], [], 0
     if batch:
-        _check_head(analyzer, head, len(batch), fits)
+        check(head, len(batch))
         yield Batch(first_row, batch)
-
-
-def _check_head(analyzer: Analyzer, head: list[Any], size: int, fits: bool) -> None:
-    if len(head) == size and analyzer.cuts_words and not analyzer.takes_any_type:
-        check_not_wrapped(head, fits)

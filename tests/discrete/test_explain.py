@@ -153,7 +153,7 @@ def test_misuse_is_named():
         with pytest.raises(NotFittedError):
             unfitted.explain("soup")
     counts = BagOfWords().fit(REVIEWS)
-    with pytest.raises(ValueError, match="int"):
-        counts.explain(3)
+    with pytest.raises(ValueError, match="dict"):
+        counts.explain({})
     with pytest.warns(UserWarning, match="looks like a sentence"):
         counts.explain(["good soup"])

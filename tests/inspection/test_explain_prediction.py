@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from sklearn import linear_model as linear
-from sklearn.decomposition import TruncatedSVD
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.kernel_approximation import RBFSampler
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import MultinomialNB
@@ -119,7 +119,7 @@ def test_a_grid_search_stands_for_its_best():
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
-        ([SmoothedTfidf(), RandomForestClassifier(2)], "RandomForest.*linear model"),
+        ([SmoothedTfidf(), RandomForestClassifier(2)], "RandomForest.*SHAP"),
         ([SmoothedTfidf(), SVC()], "no weight"),
         ([SmoothedTfidf(), SVC(kernel="linear")], "pairs of classes"),
         (
@@ -127,13 +127,15 @@ def test_a_grid_search_stands_for_its_best():
             "pairs of classes",
         ),
         ([SmoothedTfidf(), linear.PoissonRegressor()], "link function"),
-        ([SmoothedTfidf(), TruncatedSVD(), LinearSVC()], "after TruncatedSVD"),
+        ([SmoothedTfidf(), RBFSampler(), LinearSVC()], "after RBFSampler"),
+        ([textrep.BagOfWords(), MultinomialNB(alpha=0)], "alpha=0"),
         ([TfidfVectorizer(), LinearSVC()], "from_sklearn"),
         ([textrep.HashedVectorizer(n_features=9), LinearSVC()], "hashed column"),
         ([textrep.SequenceIndexer(), linear.Ridge()], "must be terms"),
         ([SmoothedTfidf()], "alone"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:divide by zero")
 def test_anything_else_says_why(steps, message):
     pipeline = make_pipeline(*steps).fit(REVIEWS, np.arange(8) % 3)
     with pytest.raises(ValueError, match=message):
@@ -172,7 +174,7 @@ def test_the_text_carries_all_the_contributions_and_stays_text(vectorizer):
     pipeline = make_pipeline(vectorizer, LinearSVC()).fit([text, *REVIEWS], labels)
     explanation = explain_prediction(pipeline, text)
     if vectorizer.get_params().get("analyzer") != "char_wb":  # Its " " is nowhere.
-        assert explanation._shares.sum() == pytest.approx(
+        assert explanation._passages[0].shares.sum() == pytest.approx(
             total(explanation) - explanation.intercept
         )
     page = Page(explanation._repr_html_())
@@ -183,5 +185,5 @@ def test_the_text_carries_all_the_contributions_and_stays_text(vectorizer):
 
 def test_the_colour_is_on_the_word_that_earned_it():
     pipeline = make_pipeline(SmoothedTfidf(), LinearSVC()).fit(REVIEWS, LABELS)
-    shares = explain_prediction(pipeline, "\u200bｂａｄ, good?", 0)._shares
+    shares = explain_prediction(pipeline, "\u200bｂａｄ, good?", 0)._passages[0].shares
     assert np.sign(shares).tolist() == [0, 1, 1, 1, 0, 0, -1, -1, -1, -1, 0]

@@ -121,7 +121,7 @@ def test_no_hits_all_hits_and_ties(vectorizer):
 def test_a_bad_addition_loses_nothing():
     index = SearchIndex().fit(REVIEWS)
     with pytest.raises(ValueError, match="row 1"):
-        index.add(["whale", 3])
+        index.add(["whale", {}])
     assert (index.n_documents_, index.search("whale")) == (len(REVIEWS), [])
 
 

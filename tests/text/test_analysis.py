@@ -110,7 +110,11 @@ def test_each_repeat_is_placed_after_a_preprocessor():
     index = SearchIndex(BM25(preprocessor=squeezed)).fit([SOUP])
     assert index.highlight("tea", 0) == expected
     model = make_pipeline(SmoothedTfidf(preprocessor=squeezed), LinearSVC())
-    shares = textrep.explain_prediction(model.fit(["tea", "x"], [1, 0]), SOUP)._shares
+    shares = (
+        textrep.explain_prediction(model.fit(["tea", "x"], [1, 0]), SOUP)
+        ._passages[0]
+        .shares
+    )
     assert np.flatnonzero(shares).tolist() == [i for s in expected for i in range(*s)]
 
 

@@ -1,0 +1,57 @@
+"""Reading what a user gives as the one row to explain."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.compose import ColumnTransformer
+
+from .._extras import import_extra
+from .._validation import InvalidInputError
+from ..compose.columns import JoinColumns
+from ..text.read import TOKEN_LISTS
+from .sources import term_models
+
+
+class _ReadFile(NamedTuple):
+    """An open file that can be read again and again."""
+
+    content: Any
+
+    def read(self) -> Any:
+        return self.content
+
+
+def as_one_row(document: Any, steps: list[Any]) -> Any:
+    """Give the `X` that `predict` would take for the document."""
+    takes_table = isinstance(steps[0], ColumnTransformer | JoinColumns)
+    X = _table(document) if takes_table else _column(document, steps)
+    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+    if n_rows != 1:
+        raise InvalidInputError(
+            f"explain_prediction takes one document or row, and got {n_rows:,}. "
+            "Call it for each. A list is a document's tokens only if the model was "
+            "fitted on tokens."
+        )
+    return X
+
+
+def _table(row: Any) -> Any:
+    if isinstance(row, Mapping) or (hasattr(row, "iloc") and row.ndim == 1):
+        return import_extra("pandas", "demo").DataFrame([dict(row)])
+    if isinstance(row, TOKEN_LISTS):
+        return np.atleast_2d(np.array(row, object))
+    return row if hasattr(row, "shape") else [row]
+
+
+def _column(document: Any, steps: list[Any]) -> Any:
+    if hasattr(document, "read"):
+        return [_ReadFile(document.read())]
+    if not isinstance(document, TOKEN_LISTS):
+        return document if getattr(document, "shape", ()) else [document]
+    if not all(isinstance(item, str) for item in document):
+        return document
+    # None is a model that cannot tell what it was fitted on.
+    on_tokens = next((model.saw_token_lists for model in term_models(steps[:1])), False)
+    is_tokens = len(document) != 1 if on_tokens is None else on_tokens
+    return [document] if is_tokens or not len(document) else document

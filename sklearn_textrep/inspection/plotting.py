@@ -1,0 +1,67 @@
+"""Bars for the terms of each class or group."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .._extras import import_extra
+from .._fonts import families_for
+from .._validation import InvalidInputError
+
+_LONGEST_LABEL = 30
+# Inches.
+_PANEL_WIDTH, _BAR_HEIGHT, _TITLE_HEIGHT = 3.6, 0.32, 0.8
+
+
+def plot_terms(terms: Mapping[Any, Sequence[tuple[str, float]]]) -> Any:
+    """Draw a panel of bars for each label. Needs the ``plot`` extra.
+
+    It uses a font for Chinese where the terms need one.
+
+    Parameters
+    ----------
+    terms : dict
+        For each label, a list of ``(term, weight)``, as `explain_model` gives.
+
+    Returns
+    -------
+    figure : matplotlib.figure.Figure
+        Save it with its ``savefig``.
+    """
+    if not (isinstance(terms, Mapping) and terms):
+        raise InvalidInputError(
+            "terms must be a dict from each label to its (term, weight) pairs, such as "
+            "{'good': [('tasty', 1.2)]}."
+        )
+    n_columns = len(terms) if len(terms) <= 4 else min(math.ceil(len(terms) / 2), 5)
+    n_rows, n_bars = math.ceil(len(terms) / n_columns), max(map(len, terms.values()))
+    size = _PANEL_WIDTH * n_columns, (_BAR_HEIGHT * n_bars + _TITLE_HEIGHT) * n_rows
+    figure, grid = import_extra("matplotlib.pyplot", "plot").subplots(
+        n_rows,
+        n_columns,
+        figsize=size,
+        sharex=True,
+        squeeze=False,
+        layout="constrained",
+    )
+    text = "".join(f"{label}{[term for term, _ in terms[label]]}" for label in terms)
+    # Users' text is no formula.
+    font = {"fontfamily": families_for(text), "parse_math": False, "usetex": False}
+    for number, (ax, (label, pairs)) in enumerate(
+        zip(grid.flat, terms.items(), strict=False)
+    ):
+        places = range(len(pairs))
+        ax.barh(places, [weight for _, weight in pairs], color=f"C{number % 10}")
+        ax.set_yticks(places, [_short(term) for term, _ in pairs], fontsize=12, **font)
+        ax.set_title(_short(label), fontsize=14, loc="left", **font)
+        ax.set_ylim(max(n_bars, 1) - 0.5, -0.5)
+        ax.tick_params(axis="y", length=0)
+        ax.spines[["top", "right"]].set_visible(False)
+    for ax in grid.flat[len(terms) :]:
+        ax.set_visible(False)
+    return figure
+
+
+def _short(label: object) -> str:
+    text = " ".join(str(label).split())
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
