@@ -33,7 +33,7 @@ from ..text.analyzer import Analyzer
 from ..text.options import AccentOption, Preprocessor, TextOptions, TokenizerOption
 from ..text.positions import MAX_LENGTH, TokenStream, concatenate, offsets_of
 from ..text.read import check_paired
-from ..text.wordpiece import WordPieceCutter, read_vocab_file
+from ..text.wordpiece import WordPieceCutter, has_word_pieces, read_vocab_file
 from ..words.stop_words import StopWords
 from .model import TermModel
 from .sequence_layout import SequenceLayout
@@ -48,9 +48,10 @@ class SequenceIndexer(Vectorizer):
 
     Parameters
     ----------
-    analyzer : {"word", "char", "wordpiece"}, default="word"
+    analyzer : {"auto", "word", "char", "wordpiece"}, default="auto"
         What a token is. ``"wordpiece"`` is BERT's, and needs a `vocabulary` and the
-        ``wordpiece`` extra.
+        ``wordpiece`` extra. ``"auto"`` is that if `vocabulary` has pieces such as
+        ``##ing`` and neither `tokenizer` nor `token_pattern` is set, and else words.
     max_length : int, default=None
         The width of a row, [CLS] and [SEP] included. With None, `transform` is as wide
         as the longest training document, and `encode` truncates nothing.
@@ -126,7 +127,7 @@ class SequenceIndexer(Vectorizer):
 
     _rules: ClassVar[Mapping[str, Rule]] = {
         **Vectorizer._rules,
-        "analyzer": one_of("word", "char", "wordpiece"),
+        "analyzer": one_of("auto", "word", "char", "wordpiece"),
         "max_length": NONE | integer(1, MAX_LENGTH),
         "padding": one_of("post", "pre"),
         "truncation": one_of("post", "pre"),
@@ -145,7 +146,7 @@ class SequenceIndexer(Vectorizer):
     def __init__(
         self,
         *,
-        analyzer: str = "word",
+        analyzer: str = "auto",
         max_length: int | None = None,
         padding: str = "post",
         truncation: str = "post",
@@ -323,17 +324,33 @@ class SequenceIndexer(Vectorizer):
         known = sorted(
             str(token) for token in special if given.id_of(token) is not None
         )
-        if self.analyzer == "wordpiece":
-            cutter = WordPieceCutter.load(given.terms, self.unk_token, known)
-            return TextOptions.of(self, own_cutter=cutter)
-        return TextOptions.of(self, kept_tokens=tuple(known))
+        unit = self._unit(given)
+        if unit == "wordpiece":
+            cutter = WordPieceCutter(
+                given.terms, self.unk_token, tuple(known), keeps_pieces=True
+            )
+            return TextOptions.of(self, analyzer=unit, own_cutter=cutter)
+        return TextOptions.of(self, analyzer=unit, kept_tokens=tuple(known))
+
+    def _unit(self, given: GivenTerms) -> str:
+        """Say what a token is, which "auto" leaves to the other parameters."""
+        if self.analyzer != "auto":
+            return self.analyzer
+        is_free = self.tokenizer is None and self.token_pattern is None
+        has_pieces = given.is_fixed and has_word_pieces(given.terms)
+        return "wordpiece" if is_free and has_pieces else "word"
 
     def _analyzer(self, given: GivenTerms, **settled: Any) -> Analyzer:
         return replace(self._text_options(given), **settled).resolve_for_fit()
 
+    def _matching(self, given: GivenTerms, analyzer: Analyzer) -> GivenTerms:
+        if isinstance(analyzer.cutter, WordPieceCutter):
+            return given  # A model's pieces are spelt as it means them.
+        return super()._matching(given, analyzer)
+
     def _is_word(self, term: str) -> bool:
         # Upper case is meant in [MASK] and the like, and in a model's own file.
-        is_models = self.analyzer == "wordpiece" or PATH.accepts(self.vocabulary)
+        is_models = PATH.accepts(self.vocabulary)
         return term.isalpha() and not is_models and term not in self._roles().values()
 
     def _learns_weights(self) -> bool:

@@ -3,14 +3,15 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from typing import Any, Self
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._caching import cached_property
 from .._extras import import_extra
 from .._files import read_text
 from .._kernels.grams import WordCache
@@ -22,7 +23,7 @@ from .cut import Content, Cutter, Scans
 from .grams import Grams
 from .normalize import Normalizer
 from .positions import offsets_of
-from .read import check_length
+from .read import check_length, check_tokens
 from .terms import Terms
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -30,6 +31,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # it gets about this many characters at a time.
 _CHUNK = 1 << 14
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df"
+
+# Of a document: a chunk of text to cut, or a piece's place in the vocabulary.
+_Part: TypeAlias = str | int
 
 
 def read_vocab_file(path: FilePath) -> dict[str, int]:
@@ -45,6 +49,11 @@ def read_vocab_file(path: FilePath) -> dict[str, int]:
             "token such as [unused0] on it."
         )
     return {token: id_ for id_, token in enumerate(tokens)}
+
+
+def has_word_pieces(terms: Terms) -> bool:
+    """Tell whether some term continues a word, as "##ing" does and "###" does not."""
+    return any(re.match(r"##\w", term) for term in terms.strings() if "##" in term)
 
 
 def without_surrogates(text: str) -> str:
@@ -83,17 +92,19 @@ class WordPieceCutter(Cutter, kind="wordpiece_cutter"):
     unk_token: str
     # Recognised in the text as they are spelt.
     special_tokens: tuple[str, ...]
+    # Whether a piece in a list of tokens stays whole. If not, the list is one text.
+    keeps_pieces: bool = False
 
     fused_folds = ("case",)
 
-    @classmethod
-    def load(cls, pieces: Terms, unk_token: str, special: Iterable[str]) -> Self:
-        import_extra("tokenizers", "wordpiece")
-        return cls(pieces, unk_token, tuple(special))
-
     @property
     def keeps_token_lists(self) -> bool:
-        return False
+        return self.keeps_pieces
+
+    @cached_property
+    def place_of(self) -> dict[str, int]:
+        """Each piece's place in `pieces`."""
+        return {piece: place for place, piece in enumerate(self.pieces.strings())}
 
     def place_folds(self, normalizer: Normalizer) -> Normalizer:
         # Case comes last, as the library must first find [MASK] and the like.
@@ -102,7 +113,7 @@ class WordPieceCutter(Cutter, kind="wordpiece_cutter"):
     def compile(
         self, folds: Sequence[str], stop_list: StopList | None, grams: Sequence[Grams]
     ) -> Scans:
-        return _PieceScanner(self, self._tokenizer(lowercase="case" in folds))
+        return _PieceScanner(self, lowercase="case" in folds)
 
     def chunks(self, text: str) -> Iterator[str]:
         """Split a text where that does not change its pieces."""
@@ -133,14 +144,13 @@ class WordPieceCutter(Cutter, kind="wordpiece_cutter"):
             return word
         return word[:400] + word[-400:]
 
-    def _tokenizer(self, lowercase: bool) -> Any:
+    def tokenizer(self, lowercase: bool) -> Any:
         library = import_extra("tokenizers", "wordpiece")
-        vocabulary = {piece: id_ for id_, piece in enumerate(self.pieces.strings())}
-        if self.unk_token not in vocabulary:
+        if self.unk_token not in self.place_of:
             raise ValueError("The data is damaged: its pieces lack the unknown token.")
         # BERT's limit, which tokenizers 1.0 no longer has as its default.
         model = library.models.WordPiece(
-            vocabulary, unk_token=self.unk_token, max_input_chars_per_word=100
+            self.place_of, unk_token=self.unk_token, max_input_chars_per_word=100
         )
         tokenizer = library.Tokenizer(model)
         tokenizer.normalizer = library.normalizers.BertNormalizer(lowercase=lowercase)
@@ -153,7 +163,7 @@ class WordPieceCutter(Cutter, kind="wordpiece_cutter"):
 @dataclass(frozen=True)
 class _PieceScanner:
     cutter: WordPieceCutter
-    tokenizer: Any
+    lowercase: bool
 
     def scan(
         self,
@@ -165,27 +175,51 @@ class _PieceScanner:
     ) -> tuple[Ids, Offsets]:
         lengths = np.zeros(len(documents), np.int64)
         blocks = [np.empty(0, np.int32)]
-        for rows, chunks in self._groups(documents, first_row):
-            encodings = self.tokenizer.encode_batch(chunks, add_special_tokens=False)
-            places = [encoding.ids for encoding in encodings]
+        for rows, parts in self._groups(documents, first_row):
+            places = self._places(parts)
             np.add.at(lengths, rows, list(map(len, places)))
             pieces = self.cutter.pieces.take(np.fromiter(chain(*places), np.int32))
             blocks.append(pieces.ids_in(table, grow))
         return np.concatenate(blocks), offsets_of(lengths)
 
+    def _places(self, parts: list[_Part]) -> list[list[int]]:
+        """Give the places in the vocabulary of each part's pieces."""
+        encodings: Iterator[Any] = iter(())
+        if chunks := [without_surrogates(p) for p in parts if isinstance(p, str)]:
+            encode = self._tokenizer.encode_batch
+            encodings = iter(encode(chunks, add_special_tokens=False))
+        return [next(encodings).ids if isinstance(p, str) else [p] for p in parts]
+
     def _groups(
         self, documents: Sequence[Content], first_row: int
-    ) -> Iterator[tuple[list[int], list[str]]]:
-        """Give the chunks for one call of the library, with the row of each."""
-        rows, chunks, size = [], [], 0
-        for row, text in enumerate(documents):
-            check_length(text, first_row + row)
-            for chunk in self.cutter.chunks(text if isinstance(text, str) else ""):
+    ) -> Iterator[tuple[list[int], list[_Part]]]:
+        """Give the parts for one call of the library, with the row of each."""
+        rows, parts, size = [], [], 0
+        for row, document in enumerate(documents):
+            for part in self._parts(document, first_row + row):
                 rows.append(row)
-                chunks.append(without_surrogates(chunk))
-                size += len(chunk) + 8
+                parts.append(part)
+                size += 8 + (len(part) if isinstance(part, str) else 0)
                 if size >= 4 * _CHUNK:
-                    yield rows, chunks
-                    rows, chunks, size = [], [], 0
+                    yield rows, parts
+                    rows, parts, size = [], [], 0
         if rows:
-            yield rows, chunks
+            yield rows, parts
+
+    def _parts(self, document: Content, row: int) -> Iterator[_Part]:
+        if isinstance(document, str):
+            check_length(document, row)
+            yield from self.cutter.chunks(document)
+            return
+        check_tokens(document, row)
+        place_of = self.cutter.place_of
+        for token in document:
+            if token in place_of:
+                yield place_of[token]
+            else:
+                yield from self._parts(token, row)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        """Made at first need, so lists of pieces need no tokenizers library."""
+        return self.cutter.tokenizer(self.lowercase)

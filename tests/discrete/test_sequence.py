@@ -1,5 +1,6 @@
 import pickle
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -104,6 +105,51 @@ def test_wordpiece_takes_the_longest_pieces():
     assert indexer.build_analyzer()("unable") == ["un", "##able"]
     indexer.set_params(strip_accents="unicode")
     assert dense(indexer.fit_transform(["ÚN [SEP]"])).tolist() == [[4, 3]]
+
+
+PIECES = [*BERT_TOKENS, "play", "##ing", "好", "吃", "##吃", "Play", "[unused1]"]
+
+
+def test_a_vocabulary_of_pieces_cuts_as_wordpiece(tmp_path):
+    path = tmp_path / "vocab.txt"
+    path.write_text("\n".join(PIECES), encoding="utf-8")
+    for vocabulary in PIECES, iter(PIECES), path:
+        ids = SequenceIndexer(vocabulary=vocabulary).fit_transform(["Playing好吃"])
+        assert dense(ids).tolist() == [[4, 5, 6, 7]]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"analyzer": "word"},
+        {"tokenizer": "whitespace"},
+        {"token_pattern": r"\w+"},
+        {"vocabulary": [*BERT_TOKENS, "play", "##", "###"]},
+    ],
+)
+def test_words_stay_whole_if_asked_or_without_pieces(settings):
+    indexer = SequenceIndexer(**{"vocabulary": PIECES[:6]} | settings)
+    assert dense(indexer.fit_transform(["play playing"])).tolist() == [[4, 1]]
+
+
+@pytest.mark.parametrize("analyzer", ["auto", "wordpiece"])
+def test_in_a_list_pieces_stay_and_other_tokens_are_cut(analyzer):
+    indexer = SequenceIndexer(analyzer=analyzer, vocabulary=PIECES)
+    documents = [["好", "##吃", "[unused1]"], [], ("PLAYING", "Play"), "playing", None]
+    expected = [[6, 8, 10], [0, 0, 0], [4, 5, 9], [4, 5, 0], [0, 0, 0]]
+    assert dense(indexer.fit_transform(documents)).tolist() == expected
+    loaded = pickle.loads(pickle.dumps(indexer))
+    assert loaded.encode(documents)["input_ids"].tolist() == expected
+    with pytest.raises((TypeError, ValueError), match="token"):
+        indexer.transform([["play", None]])
+
+
+def test_only_text_needs_the_tokenizers_library(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tokenizers", None)
+    indexer = SequenceIndexer(vocabulary=PIECES)
+    assert dense(indexer.fit_transform([["play", "##ing"]])).tolist() == [[4, 5]]
+    with pytest.raises(ImportError, match="wordpiece"):
+        indexer.transform(["playing"])
 
 
 def test_a_word_in_capitals_matches_or_warns():
