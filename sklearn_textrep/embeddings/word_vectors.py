@@ -33,6 +33,18 @@ from .formats import read_vectors, write_vectors
 from .plotting import plot_words
 from .subwords import Subwords
 
+# Fewer tokens than this may lack vectors by chance.
+_ENOUGH_TO_TELL = 20
+
+
+def warn_if_most_lack_vectors(n_tokens: int, n_lacking: int, advice: str = "") -> None:
+    if n_tokens >= _ENOUGH_TO_TELL and 2 * n_lacking > n_tokens:
+        # The text has no figures, so that Python shows it once.
+        warn_of_data(
+            "Most tokens have no vector. Check that the vectors are for this "
+            f"language and script, and that the tokenizer cuts as theirs did.{advice}"
+        )
+
 
 class Spellings(NamedTuple):
     """The listed words, then the folded forms that are not listed themselves."""
@@ -256,7 +268,9 @@ class WordVectors:
         """Give a row for each id of a fitted `SequenceIndexer`.
 
         Words are folded as the indexer folds text, so "paris" finds "Paris".
-        The rows of padding and of tokens that have no vector are zero.
+        Subwords, if there are any, give a vector to a word that is not listed. The
+        rows of padding and of tokens that have no vector are zero. It warns if those
+        are most of the indexer's training text, or of its vocabulary if it saw none.
         """
         if not hasattr(indexer, "pad_token"):
             raise InvalidInputError(
@@ -267,9 +281,19 @@ class WordVectors:
         shape = int(ids.max()) + 1, self.vectors.shape[1]
         check_memory(shape, np.float32, "The indexer's ids are too high.")
         matrix = np.zeros(shape, np.float32)
-        folds = named_folds(indexer._usable_model().analyzer)
+        model = indexer._usable_model()
+        folds = named_folds(model.analyzer)
         matrix[ids] = self._table.look_up(Terms.from_strings(vocabulary), folds)[0]
         matrix[vocabulary[indexer.pad_token]] = 0
+        has_vector, text = matrix[ids].any(axis=1), model.statistics
+        n_tokens, n_found = len(ids), has_vector.sum()
+        if text.total_length:
+            n_tokens, n_found = text.total_length, text.term_frequency[has_vector].sum()
+        warn_if_most_lack_vectors(
+            n_tokens,
+            n_tokens - n_found,
+            " Words outside the indexer's vocabulary count as having none.",
+        )
         return matrix
 
     def plot(self, words: Iterable[str], ax: Any = None) -> Any:

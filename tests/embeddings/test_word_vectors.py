@@ -6,7 +6,13 @@ import pytest
 from sklearn.base import clone
 from support import as_users_save_it, data_path
 
-from sklearn_textrep import PretrainedVectors, SequenceIndexer, WordVectors
+from sklearn_textrep import (
+    DataWarning,
+    PretrainedVectors,
+    SequenceIndexer,
+    Word2Vec,
+    WordVectors,
+)
 from sklearn_textrep.embeddings import word_vectors
 
 ROYAL = WordVectors(
@@ -63,6 +69,42 @@ def test_embedding_matrix():
     matrix = ROYAL.embedding_matrix(indexer)
     assert matrix.tolist() == [[0, 0, 0], [0, 0, 0], [1, 0, 1], [0, 0, 0]]
     assert not WordVectors(["[PAD]"], [[1]]).embedding_matrix(indexer).any()
+
+
+@pytest.mark.filterwarnings("error")
+def test_embedding_matrix_uses_subwords():
+    vectors = Word2Vec(subword_range=(1, 2), epochs=1).fit(["海鲜 人参"]).vectors_
+    indexer = SequenceIndexer().fit([["海参"] * 30])
+    row = vectors.embedding_matrix(indexer)[indexer.vocabulary_["海参"]]
+    assert "海参" not in vectors
+    assert row.any()
+    assert row.tolist() == vectors["海参"].tolist()
+
+
+RARE = [f"rare{letter}" for letter in "abcdefghijklmnopqrst"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_embedding_matrix_is_silent_if_only_rare_words_lack_vectors():
+    ROYAL.embedding_matrix(SequenceIndexer().fit([RARE, ["king"] * 20]))
+    ROYAL.embedding_matrix(SequenceIndexer().fit([RARE[:19]]))
+
+
+@pytest.mark.parametrize(
+    ("settings", "texts"),
+    [
+        ({}, ["man woman king queen", "pear " * 20]),
+        ({"max_features": 3}, [RARE, ["king"] * 19]),
+        ({"vocabulary": {"[PAD]": 0, "[UNK]": 1, "king": 7}}, [RARE, ["king"]]),
+        ({"vocabulary": ["[PAD]", "[UNK]", "king", *RARE], "max_length": 5}, None),
+    ],
+)
+def test_embedding_matrix_warns_if_most_tokens_lack_vectors(settings, texts):
+    indexer = SequenceIndexer(**settings)
+    if texts:
+        indexer.fit(texts)
+    with pytest.warns(DataWarning, match="Most tokens have no vector"):
+        ROYAL.embedding_matrix(indexer)
 
 
 @pytest.mark.parametrize(("name", "format", "options"), FILES)
