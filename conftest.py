@@ -12,6 +12,7 @@ PAGE_NEEDS = {
         *"bertopic keybert eli5 lime shap skrub pyLDAvis".split(),
         *"skl2onnx onnxruntime transformers rich".split(),
     ],
+    "sequences.md": ["torch"],
 }
 
 
