@@ -4,6 +4,7 @@ from pathlib import Path
 from tokenize import COMMENT, generate_tokens
 
 import pytest
+from sklearn import config_context
 from support import needs_chinese_font
 
 from sklearn_textrep import BertEncoder
@@ -58,6 +59,20 @@ def test_a_translation_has_the_same_code_but_for_comments(path):
         ]
 
     assert code(path) == code(path.with_name(path.name.replace(".zh-CN", "")))
+
+
+def test_the_one_hot_cell_takes_a_sentence_without_spaces():
+    pytest.importorskip("pandas")
+    pytest.importorskip("matplotlib")
+    notebook = json.loads((FOLDER / "1_one_hot_to_bert.ipynb").read_bytes())
+    setup, _, cell, *_ = ("".join(cell["source"]) for cell in code_cells(notebook))
+    names = {}
+    with config_context():
+        exec(setup.replace("textrep.use_chinese_font()", ""), names)
+        names["draw"] = lambda frame, title: None
+        exec(cell.replace("我 先 挣 它 一个 亿", "国足爱吃海参，爱NLP"), names)
+    assert list(names["vectors"].idxmax(axis=1)) == "国足 爱 吃 海参 爱 NLP".split()
+    assert list(names["vectors"].index) == "国足 爱 吃 海参 爱 NLP".split()
 
 
 @pytest.mark.slow

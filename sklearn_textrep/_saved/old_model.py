@@ -117,6 +117,7 @@ _BACK_TO: dict[int, Rewrites] = {
         "elmo_model": _elmo_model_2,
         "keyword_model": _keyword_model_2,
         "pooling_model": lambda model, _: model | {"folds": ()},
+        "wordpiece_cutter": lambda cutter, _: cutter | {"keeps_pieces": False},
         "vector_file": lambda file, _: file | {"record": "vector_file_2"},
     },
     1: {

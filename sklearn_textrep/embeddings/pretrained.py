@@ -7,7 +7,6 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 
-from .._caller import warn_of_data
 from .._references import FileReference
 from .._typing import Array, Documents, FilePath
 from .._validation import InvalidInputError, Rule
@@ -24,10 +23,14 @@ from ..text.stream import Stream
 from ..words.stop_words import StopWords
 from .base import PoolingModel, VectorFile, VectorTransformer
 from .formats import FORMAT, LIMIT
-from .word_vectors import VECTORS, VectorTable, WordVectors, named_folds, table_of
-
-# Fewer tokens than this may lack vectors by chance.
-_ENOUGH_TO_TELL = 20
+from .word_vectors import (
+    VECTORS,
+    VectorTable,
+    WordVectors,
+    named_folds,
+    table_of,
+    warn_if_most_lack_vectors,
+)
 
 
 class PretrainedVectors(VectorTransformer):
@@ -205,11 +208,5 @@ class PretrainedVectors(VectorTransformer):
             if model.table.subwords is None
             else stream.map(pool_with_subwords)
         )
-        n_tokens, n_unknown = np.sum(counts, axis=0)
-        if n_tokens >= _ENOUGH_TO_TELL and 2 * n_unknown > n_tokens:
-            # The text has no figures, so that Python shows it once.
-            warn_of_data(
-                "Most tokens have no vector. Check that the vectors are for this "
-                "language and script, and that the tokenizer cuts as theirs did."
-            )
+        warn_if_most_lack_vectors(*np.sum(counts, axis=0))
         return rows
