@@ -32,6 +32,8 @@ nav:
   - Start:
       - classifying.md
       - choosing.md
+      - few-labels.md
+      - tables.md
       - input.md
       - from-scikit-learn.md
       - other-tools.md

@@ -9,6 +9,7 @@ from pathlib import Path
 import corpora
 import few_labels
 import jieba
+import numpy as np
 from harness import (
     parse_arguments,
     print_environment,
@@ -17,10 +18,12 @@ from harness import (
     timed,
 )
 from scipy import sparse
+from sklearn.compose import make_column_transformer
 from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import accuracy_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
@@ -189,11 +192,28 @@ def compare_with_the_union(arguments):
             print_row(name, *(f"{s:.3f}" for s in [*scores, sum(scores) / len(scores)]))
 
 
+def compare_on_pairs(arguments):
+    if not arguments.wants("pairs"):
+        return
+    records = list(corpora.read_records(arguments.data, "zh_lcqmc_pairs"))
+    X = np.array([(r["first"], r["second"]) for r in records], object)
+    y, n = [r["label"] for r in records], len(records) * 4 // 5
+    each = [(textrep.TextVectorizer(), column) for column in (0, 1)]
+    print_header("Pairs", "Area under the ROC curve")
+    for name, step in {
+        "`PairVectorizer()`": textrep.PairVectorizer(),
+        "A `TextVectorizer` for each side": make_column_transformer(*each),
+    }.items():
+        model = make_pipeline(step, LogisticRegression()).fit(X[:n], y[:n])
+        print_row(name, f"{roc_auc_score(y[n:], model.decision_function(X[n:])):.3f}")
+
+
 def main():
     arguments = parse_arguments(__doc__)
     print_environment("scikit-learn", "jieba")
     jieba.initialize()
     compare_with_the_union(arguments)
+    compare_on_pairs(arguments)
     few_labels.compare_learning(arguments)
     few_labels.compare_dense_rows(arguments)
     few_labels.compare_costs(arguments)
