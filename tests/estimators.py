@@ -49,7 +49,10 @@ CASES = {
     "text": Case(textrep.TextVectorizer),
     "bm25": Case(textrep.BM25),
     "search": Case(textrep.SearchIndex),
-    "keywords": Case(textrep.KeywordExtractor, lambda _: {"ngram_range": (1, 2)}),
+    "phrases": Case(textrep.KeywordExtractor),
+    "keywords": Case(
+        textrep.KeywordExtractor, lambda _: {"method": "tfidf", "ngram_range": (1, 2)}
+    ),
     "language_model": Case(textrep.NGramLanguageModel),
     "word2vec": Case(textrep.Word2Vec, lambda _: TRAINING | {"pooling": "idf"}),
     "glove": Case(textrep.GloVe, lambda _: TRAINING | {"pooling": "max"}),

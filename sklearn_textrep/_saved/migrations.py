@@ -60,6 +60,7 @@ _WERE_AUTO = {
 # What an estimator did before it had these parameters.
 _WERE_FIXED: dict[str, Plain] = {
     "BertEncoder": {"truncate_dim": None},
+    "KeywordExtractor": {"method": "tfidf"},
     "SentenceEncoder": {"precision": "stored"},
 }
 

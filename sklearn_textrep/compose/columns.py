@@ -1,18 +1,25 @@
 """Several text columns as one."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
 from .._base import Estimator, output_container
+from .._records import Record
 from .._typing import Array
 from .._validation import InvalidInputError
 from ..text.read import Reader, as_list, check_tokens, iterate_documents
 
 
-class JoinColumns(TransformerMixin, Estimator[Reader]):
+@dataclass(frozen=True, eq=False)
+class Columns(Record, kind="columns"):
+    names: tuple[str | None, ...]
+
+
+class JoinColumns(TransformerMixin, Estimator[Columns]):
     r"""Make one document of each row of a table, for the vectorizer that follows.
 
     It takes a pandas, polars or Arrow frame, an array or a list of rows, and needs no
@@ -31,7 +38,8 @@ class JoinColumns(TransformerMixin, Estimator[Reader]):
     """
 
     def fit(self, X: Any = None, y: object = None) -> Self:
-        """Do nothing, as there is nothing to learn."""
+        """Note a table's columns, so that no others are joined later."""
+        self._model = Columns(_columns_of(X))
         return self
 
     def transform(self, X: Any) -> list[str]:
@@ -39,6 +47,16 @@ class JoinColumns(TransformerMixin, Estimator[Reader]):
 
         Under ``set_output`` they are a frame's one column, which keeps the index.
         """
+        known, given = self._fitted.names, _columns_of(X)
+        are_named = known and given and None not in (*known, *given)
+        if (
+            known
+            and given
+            and (given != known if are_named else len(given) != len(known))
+        ):
+            raise InvalidInputError(
+                f"JoinColumns was fitted on {_listed(known)}, and got {_listed(given)}."
+            )
         documents = [
             "\n".join(filter(None, (_text_of(cell, number) for cell in row)))
             for number, row in enumerate(rows_of_table(X))
@@ -56,8 +74,18 @@ class JoinColumns(TransformerMixin, Estimator[Reader]):
     def _needs_fit(self) -> bool:
         return False
 
-    def _model_without_corpus(self) -> Reader:
-        return Reader()
+
+def _columns_of(X: Any) -> tuple[str | None, ...]:
+    """Give a name or None for each column. What is no table has none."""
+    shape: Any = getattr(X, "shape", ())
+    if len(shape) != 2:
+        return ()
+    names = getattr(X, "column_names", None) or getattr(X, "columns", [None] * shape[1])
+    return tuple(name if isinstance(name, str) else None for name in names)
+
+
+def _listed(names: tuple[str | None, ...]) -> str:
+    return f"{len(names)} columns" if None in names else f"the columns {list(names)}"
 
 
 def rows_of_table(X: Any) -> Iterator[Any]:

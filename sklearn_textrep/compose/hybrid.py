@@ -8,20 +8,24 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
-from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
-from sklearn.utils.validation import check_is_fitted
 
-from .._base import Estimator, numbered_names, shallow_copy
+from .._base import numbered_names
 from .._records import Record
 from .._typing import Array, Documents, Matrix
 from .._validation import BOOLEAN, NONE, InvalidInputError, Rule, number, one_of
 from ..contextual.base import ContextualEncoder
-from ..discrete.sklearn_compat import MaybeSparse
-from ..discrete.text_vectorizer import TextVectorizer
 from ..embeddings.lsa_training import away_from, mean_of, unit
-from .parts import TRANSFORMER, listed, rows_of, side_by_side
+from .parts import (
+    TRANSFORMER,
+    WithParts,
+    is_fitted,
+    listed,
+    rows_of,
+    side_by_side,
+    snapshot,
+)
+from .steps import steps_of
 
 # Up to this many labelled texts, the dense block counts as much as the terms.
 _FEW_LABELS = 300
@@ -40,7 +44,7 @@ class HybridModel(Record, kind="hybrid_model"):
         return away_from(self.mean, units) * np.float32(self.weight)
 
 
-class HybridVectorizer(MaybeSparse[HybridModel]):
+class HybridVectorizer(WithParts[HybridModel]):
     """Put sparse terms beside an encoder's dense rows, scaled for a linear model.
 
     With few labels, what the encoder knows from other text adds much to the terms.
@@ -76,8 +80,8 @@ class HybridVectorizer(MaybeSparse[HybridModel]):
     -----
     A dense row is scaled to length 1, has the training rows' mean taken from it, and is
     scaled to the weight. For a pretrained network, ``"auto"`` is 1. Other encoders
-    would hurt where labels are many. For n training texts, and u more that the encoder
-    has learned from, theirs is ``min(1, sqrt(300 / n), u / n)``, and 0.05 at least.
+    would hurt where labels are many. For n training texts, and an encoder that has
+    learned from n + u, theirs is ``min(1, sqrt(300 / n), u / n)``, and 0.05 at least.
 
     Examples
     --------
@@ -91,6 +95,7 @@ class HybridVectorizer(MaybeSparse[HybridModel]):
     array(['food'], dtype='<U6')
     """
 
+    _may_be_fitted = "encoder"
     _rules: ClassVar[Mapping[str, Rule]] = {
         "encoder": TRANSFORMER,
         "vectorizer": NONE | TRANSFORMER,
@@ -153,34 +158,12 @@ class HybridVectorizer(MaybeSparse[HybridModel]):
         """The weight in use."""
         return self._fitted.weight
 
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters. Those of an encoder that is fitted cannot be set."""
-        inner = [name for name in params if name.startswith("encoder__")]
-        if inner and _is_fitted(params.get("encoder", self.encoder)):
-            raise InvalidInputError(
-                f"{inner[0]} cannot be set, as the encoder is fitted. Fit one for each "
-                "setting, and search over encoder=[FrozenEstimator(one), ...]."
-            )
-        super().set_params(**params)  # type: ignore[no-untyped-call]
-        return self
-
-    def __sklearn_clone__(self) -> Self:
-        if not _is_fitted(self.encoder):
-            return super().__sklearn_clone__()
-        without = shallow_copy(self)
-        without.encoder = None
-        twin = without.__sklearn_clone__()
-        twin.encoder = self.encoder
-        return twin
-
     def _fit(self, X: Documents, y: Any) -> tuple[HybridModel, Matrix, Array]:
         self._check_parameters()
-        documents, is_given = listed(X), _is_fitted(self.encoder)
-        vectorizer = (
-            TextVectorizer() if self.vectorizer is None else clone(self.vectorizer)
-        )
+        documents, is_given = listed(X), is_fitted(self.encoder)
+        vectorizer = self._new_vectorizer()
         terms = rows_of(vectorizer, documents, True, y)
-        encoder = self.encoder if is_given else clone(self.encoder)
+        encoder = snapshot(self.encoder) if is_given else clone(self.encoder)
         units = _units(rows_of(encoder, documents, not is_given, y))
         weight = self.weight
         if isinstance(weight, str):
@@ -193,23 +176,15 @@ class HybridVectorizer(MaybeSparse[HybridModel]):
 
 
 def _auto_weight(encoder: Any, n_texts: int, is_given: bool) -> float:
-    encoder = encoder.estimator if isinstance(encoder, FrozenEstimator) else encoder
-    if isinstance(encoder, ContextualEncoder):
+    steps = steps_of(encoder)
+    if any(isinstance(step, ContextualEncoder) for step in steps):
         return 1
-    is_pretrained = is_given or not get_tags(encoder).requires_fit
-    n_seen = getattr(encoder, "n_documents_", math.inf if is_pretrained else n_texts)
+    is_pretrained = is_given or not any(get_tags(step).requires_fit for step in steps)
+    models = (getattr(step, "_model", None) for step in steps)
+    known = next(filter(None, (getattr(m, "n_documents", 0) for m in models)), None)
+    n_seen = known or (math.inf if is_pretrained else n_texts)
     weight = min(1, math.sqrt(_FEW_LABELS / n_texts), (n_seen - n_texts) / n_texts)
     return float(max(weight, _LEAST_WEIGHT))
-
-
-def _is_fitted(encoder: Any) -> bool:
-    if isinstance(encoder, Estimator):  # One that needs no fit has nothing to keep.
-        return encoder._model is not None
-    try:
-        check_is_fitted(encoder)
-    except (NotFittedError, TypeError):
-        return False
-    return True
 
 
 def _units(rows: Matrix) -> Array:

@@ -6,16 +6,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.preprocessing import normalize
 
 from .._records import Record
 from .._typing import Array, Matrix
 from .._validation import BOOLEAN, NONE, InvalidInputError, Rule
-from ..discrete.sklearn_compat import MaybeSparse
 from ..discrete.text_vectorizer import TextVectorizer
+from ..text.read import check_not_numbers
 from .columns import rows_of_table
-from .parts import TRANSFORMER, rows_of, side_by_side
+from .parts import TRANSFORMER, WithParts, is_fitted, rows_of, side_by_side, snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,7 @@ class PairModel(Record, kind="pair_model"):
     vectorizer: Any
 
 
-class PairVectorizer(MaybeSparse[PairModel]):
+class PairVectorizer(WithParts[PairModel]):
     """Say how two texts differ and what they share, whichever comes first.
 
     `X` is a table of two columns, or a list of pairs.
@@ -31,7 +30,8 @@ class PairVectorizer(MaybeSparse[PairModel]):
     Parameters
     ----------
     vectorizer : transformer, default=None
-        Sparse or dense. One clone of it is fitted on the texts of both sides. None is
+        Sparse or dense. One that is fitted stays as it is. Of any other, one clone is
+        fitted on the texts of both sides. None is
         ``TextVectorizer(word_ngrams=(1, 1))``, as word pairs do not help here.
     sparse_output : bool, default=True
         Whether a sparse vectorizer gives CSR. A dense one always gives dense rows.
@@ -39,7 +39,7 @@ class PairVectorizer(MaybeSparse[PairModel]):
     Attributes
     ----------
     vectorizer_ : transformer
-        The fitted clone of `vectorizer`.
+        The fitted vectorizer.
 
     See Also
     --------
@@ -49,8 +49,9 @@ class PairVectorizer(MaybeSparse[PairModel]):
     -----
     Let a and b be the two texts' rows, scaled to length 1. A pair's row is ``|a - b|``,
     then what they share, and last their cosine. What they share is ``min(a, b)`` for
-    sparse rows and ``a * b`` for dense ones. Each of the two blocks is scaled to
-    length 1, so that a single word that differs counts in full.
+    sparse rows, or the lesser size where both are negative, and ``a * b`` for dense
+    ones. Each of the two blocks is scaled to length 1, so that a single word that
+    differs counts in full.
 
     Examples
     --------
@@ -60,6 +61,7 @@ class PairVectorizer(MaybeSparse[PairModel]):
     array([0.8, 0. ])
     """
 
+    _may_be_fitted = "vectorizer"
     _rules: ClassVar[Mapping[str, Rule]] = {
         "vectorizer": NONE | TRANSFORMER,
         "sparse_output": BOOLEAN,
@@ -71,13 +73,22 @@ class PairVectorizer(MaybeSparse[PairModel]):
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Fit the vectorizer on the texts of the pairs `X`."""
-        self._model = PairModel(self._new_vectorizer().fit(_texts_of(X), None))
+        self._check_parameters()
+        texts, given = _texts_of(X, fits=True), self.vectorizer
+        fitted = (
+            snapshot(given)
+            if is_fitted(given)
+            else self._new_vectorizer().fit(texts, None)
+        )
+        self._model = PairModel(fitted)
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Matrix:  # type: ignore[override]
         """Fit on the pairs `X` and give their rows, reading them once."""
-        vectorizer = self._new_vectorizer()
-        rows = self._compared(rows_of(vectorizer, _texts_of(X), fits=True))
+        self._check_parameters()
+        is_given = is_fitted(self.vectorizer)
+        vectorizer = snapshot(self.vectorizer) if is_given else self._new_vectorizer()
+        rows = self._compared(rows_of(vectorizer, _texts_of(X, True), not is_given))
         self._model = PairModel(vectorizer)
         return self._as_output(rows, X)
 
@@ -102,23 +113,24 @@ class PairVectorizer(MaybeSparse[PairModel]):
         """The fitted clone of `vectorizer`."""
         return self._fitted.vectorizer
 
-    def _new_vectorizer(self) -> Any:
-        self._check_parameters()
-        if self.vectorizer is None:
-            return TextVectorizer(word_ngrams=(1, 1))
-        return clone(self.vectorizer)
+    def _default_vectorizer(self) -> Any:
+        return TextVectorizer(word_ngrams=(1, 1))
 
     def _compared(self, rows: Matrix) -> Matrix:
         (a, b), is_sparse = _sides(rows), sparse.issparse(rows)
         blocks = [
             _units(abs(a - b)),
-            _units(a.minimum(b) if is_sparse else a * b),
+            _units(
+                a.minimum(b).maximum(0) - a.maximum(b).minimum(0)
+                if is_sparse
+                else a * b
+            ),
             _cosines(a, b)[:, None],
         ]
         return side_by_side(blocks, is_sparse and self.sparse_output)
 
 
-def _texts_of(X: Any) -> list[Any]:
+def _texts_of(X: Any, fits: bool = False) -> list[Any]:
     """Give the two texts of each pair in turn."""
     texts: list[Any] = []
     for number, row in enumerate(rows_of_table(X)):
@@ -128,6 +140,8 @@ def _texts_of(X: Any) -> list[Any]:
                 "Pass two columns, as in df[['a', 'b']], or zip(a, b)."
             )
         texts.extend(row)
+    for side in (texts[::2], texts[1::2]) if fits else ():
+        check_not_numbers(side)
     return texts
 
 

@@ -74,6 +74,8 @@ class PoolingModel(Record, kind="pooling_model"):
     idf: Array | None
     # What the table's words go through to match the text.
     folds: tuple[str, ...] = ()
+    # How many it was trained on, or 0 if that is not known.
+    n_documents: int = 0
 
     @cached_property
     def table(self) -> VectorTable:
@@ -249,10 +251,12 @@ class VectorTrainer(VectorTransformer):
         frequency = np.pad(
             corpus.statistics.document_frequency, (0, len(table.terms) - len(terms))
         )
-        idf = self._idf(frequency, corpus.statistics.n_documents)
+        n_documents = corpus.statistics.n_documents
+        idf = self._idf(frequency, n_documents)
         # The words of the corpus are folded already.
         folds = named_folds(corpus.analyzer) if self._reaches_pruned_words() else ()
-        return PoolingModel(corpus.analyzer, table, self.pooling, idf, folds), corpus
+        settings = self.pooling, idf, folds, n_documents
+        return PoolingModel(corpus.analyzer, table, *settings), corpus
 
     def _check_not_diverged(self, values: Array) -> None:
         if not -_DIVERGED < values.min() <= values.max() < _DIVERGED:

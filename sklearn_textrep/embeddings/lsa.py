@@ -40,6 +40,10 @@ class LsaModel(Record, kind="lsa_model"):
     def analyzer(self) -> Analyzer:
         return self.terms.analyzer
 
+    @property
+    def n_documents(self) -> int:
+        return self.terms.statistics.n_documents
+
     def rows(self, stream: TokenStream) -> Array:
         counts = self.terms.rows(stream)
         weights = self.terms.weighting.weigh(counts)
@@ -192,7 +196,7 @@ class LsaVectorizer(TransformerMixin, Estimator[LsaModel]):
     @property
     def n_documents_(self) -> int:
         """The number of documents that it learned from."""
-        return self._fitted.terms.statistics.n_documents
+        return self._fitted.n_documents
 
     def _fit(self, X: Documents) -> Array:
         self._check_parameters()

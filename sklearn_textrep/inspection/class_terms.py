@@ -76,7 +76,8 @@ def explain_model(pipeline: Any, k: int = 10) -> dict[Any, list[tuple[str, float
             added -= added.mean(axis=1, keepdims=True) if scorer.is_relative else 0
             for name, values in zip(names, added / len(pipelines), strict=True):
                 weights[name] += values
-    labels, table = scorer.labels, np.array(list(weights.values()))
+    labels = scorer.labels
+    table = np.reshape(list(weights.values()), (-1, len(labels)))
     if labels == [None]:
         labels, table = ["higher", "lower"], table * [1, -1]
     names = list(weights)

@@ -16,6 +16,7 @@ from .._unicode import SIMPLIFIED
 from .._validation import InvalidInputError
 from ..counting.statistics import Statistics
 from ..discrete.tfidf import inverse_document_frequency
+from ..text.analyzer import Analyzer
 from ..text.normalize import Fold, Normalizer
 from ..text.terms import Terms
 from ..words import jieba_data
@@ -94,3 +95,11 @@ def _read_once(stamp: Stamp, folds: tuple[Fold, ...]) -> IdfTable:
             f"{stamp.path} is empty. It must have a term and its IDF a line."
         )
     return IdfTable.with_median(table)
+
+
+def table_of(idf: IdfTable | str, analyzer: Analyzer) -> IdfTable:
+    """Give a model's table. A string is the checksum of jieba's."""
+    if isinstance(idf, IdfTable):
+        return idf
+    jieba_data.check_unchanged(idf, jieba_data.IDF_TABLE)
+    return jieba_idf(analyzer.normalizer.lowercases)

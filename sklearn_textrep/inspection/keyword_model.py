@@ -1,4 +1,4 @@
-"""Which terms of a document are keywords, and their weights."""
+"""Keywords by TF-IDF: which terms of a document are candidates, and their weights."""
 
 import re
 from collections.abc import Iterator
@@ -11,15 +11,15 @@ import numpy as np
 from .._caching import cached_property
 from .._kernels.term_table import TermTable
 from .._records import Record
-from .._typing import Array, Ids
+from .._typing import Array, Documents, Ids
 from ..counting.rows import Rows
 from ..text.analyzer import Analyzer, Batch
 from ..text.grams import SINGLE_WORDS
 from ..text.positions import offsets_of, ranges
+from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
-from ..words import jieba_data
 from ..words.word_files import HAN
-from .idf_tables import IdfTable, jieba_idf
+from .idf_tables import IdfTable, table_of
 
 Keywords: TypeAlias = list[tuple[str, float]]
 
@@ -39,6 +39,9 @@ class KeywordModel(Record, kind="keyword_model"):
     join_chinese: bool = False
     # Whether a Traditional term that is not listed has the IDF of its Simplified form.
     idf_in_either_script: bool = False
+
+    def stream(self, X: Documents, estimator: object) -> Stream:
+        return Stream.of(self.analyzer, X, estimator)
 
     def extract(self, batch: Batch, top_k: int | None) -> Iterator[Keywords]:
         # A table of its own, as a term that the corpus lacked can be a keyword too.
@@ -108,7 +111,4 @@ class KeywordModel(Record, kind="keyword_model"):
 
     @cached_property
     def _idf_table(self) -> IdfTable:
-        if isinstance(self.idf, IdfTable):
-            return self.idf
-        jieba_data.check_unchanged(self.idf, jieba_data.IDF_TABLE)
-        return jieba_idf(self.analyzer.normalizer.lowercases)
+        return table_of(self.idf, self.analyzer)

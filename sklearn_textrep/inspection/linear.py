@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from scipy import sparse
 from sklearn.base import is_classifier
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import GammaRegressor, PoissonRegressor, TweedieRegressor
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier, MultiOutputRegressor
@@ -167,6 +168,11 @@ _ONE_FOR_EACH_LABEL = (OneVsRestClassifier, MultiOutputClassifier, MultiOutputRe
 def _score_of_yes(model: Any) -> Function:
     if hasattr(model, "y_"):  # A constant, for a label that all or no rows had.
         return cast(Function, model.decision_function)
+    if isinstance(model, CalibratedClassifierCV):
+        folds = [
+            _score_of_yes(fold.estimator) for fold in model.calibrated_classifiers_
+        ]
+        return lambda X: np.mean([score(X) for score in folds], axis=0)
     scorer = Scorer.of(model)
     if len(scorer.labels) > 2:
         raise not_a_sum(model)

@@ -10,7 +10,7 @@ from .._extras import import_extra
 from .._validation import InvalidInputError
 from ..compose.columns import JoinColumns
 from ..text.read import TOKEN_LISTS
-from .sources import term_models
+from .sources import around_terms, term_models
 
 
 class _ReadFile(NamedTuple):
@@ -24,7 +24,11 @@ class _ReadFile(NamedTuple):
 
 def as_one_row(document: Any, steps: list[Any]) -> Any:
     """Give the `X` that `predict` would take for the document."""
-    takes_table = isinstance(steps[0], ColumnTransformer | JoinColumns)
+    before, first, _ = around_terms(steps)
+    takes_table = isinstance(first, ColumnTransformer) or any(
+        isinstance(step, JoinColumns) and (step._fitted.names or not _is_text(document))
+        for step in before
+    )
     X = _table(document) if takes_table else _column(document, steps)
     n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
     if n_rows != 1:
@@ -34,6 +38,13 @@ def as_one_row(document: Any, steps: list[Any]) -> Any:
             "fitted on tokens."
         )
     return X
+
+
+def _is_text(document: Any) -> bool:
+    """Whether it is texts as `predict` takes them, if the model saw no table."""
+    return isinstance(document, TOKEN_LISTS) and all(
+        isinstance(d, str) for d in document
+    )
 
 
 def _table(row: Any) -> Any:
@@ -48,7 +59,8 @@ def _column(document: Any, steps: list[Any]) -> Any:
     if hasattr(document, "read"):
         return [_ReadFile(document.read())]
     if not isinstance(document, TOKEN_LISTS):
-        return document if getattr(document, "shape", ()) else [document]
+        is_column = getattr(document, "shape", ()) or hasattr(document, "to_pylist")
+        return document if is_column else [document]
     if not all(isinstance(item, str) for item in document):
         return document
     # None is a model that cannot tell what it was fitted on.

@@ -107,7 +107,7 @@ def linear_pipelines(estimator: Any) -> list[list[Any]]:
     if len(pipelines[0]) < 2:
         raise cannot(
             f"{type(model).__name__} alone",
-            "Pass the fitted Pipeline that has the vectorizer and the model.",
+            "Pass a fitted Pipeline that starts with the vectorizer and ends with it.",
         )
     return pipelines
 

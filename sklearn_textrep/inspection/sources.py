@@ -239,7 +239,10 @@ def _of_features(steps: list[Any], X: Any, columns: list[str]) -> Split:
     found = _feature_names(steps, columns, len(values))[places]
     # An encoder of categories starts each name with that of its column.
     longest_first = sorted(columns, key=len, reverse=True)
-    owners = [next((c for c in longest_first if c in name), whole) for name in found]
+    owners = [
+        next((c for c in longest_first if f"{name}_".startswith(f"{c}_")), whole)
+        for name in found
+    ]
     parts = values[places], places, np.arange(len(places) + 1)
     sources = Sources(found, values[places], owners)
     return Split(row, sparse.csr_array(parts, (len(places), len(values))), [sources])

@@ -108,17 +108,17 @@ class Analyzer(Record, kind="analyzer"):
             raise self._out_of_memory() from error
         return TokenStream(*stream)
 
-    def analyze(self, document: Any, tags: bool = False) -> Analysis:
+    def analyze(self, document: Any, tags: bool = False, row: int = 0) -> Analysis:
         """Give one document's tokens and terms, with their places in its text."""
-        content = self.reader.decode(document)
+        content = self.reader.decode(document, row)
         content = content.tolist() if isinstance(content, np.ndarray) else content
-        prepared, text = self.for_text.prepare(content, 0), self.text_of(content)
+        prepared, text = self.for_text.prepare(content, row), self.text_of(content)
         folds, spans = self._folds_in_python.folds, None
         if self.normalizer.preprocessor is not None:
             folds = (self._preprocess_as_text,)
         if text and isinstance(content, str) and not isinstance(prepared, str):
             cut = prepared[1::2] if type(prepared) is TokensAndGaps else prepared
-            check_tokens(cut, 0)
+            check_tokens(cut, row)
             spans = self.cutter.locate(cut, Normalizer(folds)(text))
         elif text and not isinstance(prepared, str):
             folds, spans = (), spans_of_joined(content)
@@ -225,7 +225,7 @@ class Analyzer(Record, kind="analyzer"):
 
     def _cut(self, cut: Callable[[Any], Any], content: Any, row: int) -> list[str]:
         # The gaps say where a phrase ends, and that "won" and "t" were "won't".
-        needs_gaps = self.grams[0].family == "phrases" or (
+        needs_gaps = any(grams.family == "phrases" for grams in self.grams) or (
             self.folds_stop_words and not self.cutter.is_callable
         )
         if needs_gaps and isinstance(content, str):

@@ -177,7 +177,7 @@ class TextOptions:
     def _stop_words(self, normalizer: Normalizer) -> tuple[str, ...] | None:
         is_auto = isinstance(self.stop_words, str) and self.stop_words == "auto"
         words: Iterable[str] | None = self.profile.stop_words
-        if not (words and is_auto):
+        if words is None or not is_auto:
             words = read_stop_words(self.stop_words, takes_names=self.is_auto)
         if words and self.profile.has_strict_stop_words and not normalizer.lowercases:
             words = in_any_case(words)

@@ -13,8 +13,8 @@ class Profile:
     keep_symbols: bool = False
     script: str = "keep"
     keep_whole: tuple[str, ...] = WORD_RULES
-    # What "auto" means for `stop_words`.
-    stop_words: frozenset[str] = frozenset()
+    # What "auto" means for `stop_words`, where that is a choice.
+    stop_words: frozenset[str] | None = None
     # Whether stop words are folded under every tokenizer, and go in capitals too.
     has_strict_stop_words: bool = False
     # Whether a token that is one space, as jieba gives them, is dropped.
@@ -34,5 +34,7 @@ KEYWORDS = Profile(
     drops_spaces=True,
     word_family="phrases",
 )
+# Phrases end at function words of their own.
+PHRASES = Profile(stop_words=frozenset(), has_strict_stop_words=True)
 # ELMo was trained on text with its punctuation, and with each 's.
 ELMO = Profile(keep_symbols=True, keep_whole=("number",))

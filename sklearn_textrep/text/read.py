@@ -18,11 +18,16 @@ from .._typing import Documents
 from .._validation import InvalidInputError, not_a_token, too_long
 
 _SLICE = 4096
+# Outside a fit, so few documents may all be numbers by chance.
+_FEW_NUMBERS = 2
 TOKEN_LISTS = (list, tuple, np.ndarray)
-_SENTENCE = r"\w\s+\w|\w[，。！？；]|[\u4e00-\u9fff]{5}"
+_HAN = "[\u4e00-\u9fff]"
+_SENTENCE = rf"\w\s+\w|\w[，。！？；]|{_HAN}{{5}}"
 
 
-def iterate_documents(X: Documents, any_type: bool = False) -> Iterator[Any]:
+def iterate_documents(
+    X: Documents, any_type: bool = False, fits: bool = False
+) -> Iterator[Any]:
     """Go once through a collection, a column or a one-column table.
 
     With `any_type`, the user's callable reads the documents, so each row of a wide
@@ -31,26 +36,30 @@ def iterate_documents(X: Documents, any_type: bool = False) -> Iterator[Any]:
     documents = iter(X) if type(X) is list else _documents_of(X, any_type)
     if any_type or (type(X) is list and X and type(X[0]) is str):
         return documents
-    return chain.from_iterable(_unless_all_numbers(documents))
+    return chain.from_iterable(_unless_all_numbers(documents, fits))
 
 
-def _unless_all_numbers(documents: Iterator[Any]) -> Iterator[Iterable[Any]]:
-    """Look ahead for a text. Among texts a number is one: a spreadsheet gives 666."""
+def _unless_all_numbers(
+    documents: Iterator[Any], fits: bool
+) -> Iterator[Iterable[Any]]:
     head = []
     for document in documents:
         head.append(document)
         if not (is_missing(document) or _is_number(document)):
             break
-    else:
-        for row, number in enumerate(head):
-            if not is_missing(number):
-                raise InvalidInputError(
-                    f"The documents are all numbers, such as {number} in row {row}. "
-                    "Check that you selected the text column, or convert them with "
-                    "str()."
-                )
-    yield head
-    yield documents
+    if fits or len(head) > _FEW_NUMBERS:
+        check_not_numbers(head)
+    yield from (head, documents)
+
+
+def check_not_numbers(documents: Sequence[Any]) -> None:
+    """Among texts a number is one, as a spreadsheet gives 666."""
+    present = [document for document in documents if not is_missing(document)]
+    if present and all(map(_is_number, present)):
+        raise InvalidInputError(
+            f"The documents are all numbers, such as {present[0]}. Check that you "
+            "selected the text column, or convert them with str()."
+        )
 
 
 def _is_number(document: object) -> bool:
@@ -234,7 +243,9 @@ def check_not_wrapped(documents: Sequence[Any], is_fit: bool) -> None:
     if len(widths) != 1 or not (width := widths.pop()) or (width > 1 and len(rows) < 2):
         return
     texts = [cell for row in rows[:200] for cell in row if isinstance(cell, str)]
-    sentences = [text for text in texts if re.search(_SENTENCE, text)]
+    # Where every row has as many items, a shorter one is a sentence too.
+    pattern = _SENTENCE + f"|{_HAN}{{4}}" * (width > 1 and len(rows) >= 10)
+    sentences = [text for text in texts if re.search(pattern, text)]
     if sentences and 2 * len(sentences) >= len(texts):
         fix = "Pass the strings themselves, as in df['text'] or [row[0] for row in X]."
         if width > 1:

@@ -37,10 +37,12 @@ class Stream(NamedTuple):
         X: Documents,
         estimator: object = None,
         fits: bool = False,
+        prepares: bool = True,
     ) -> Self:
         """Read `X`, with the `n_jobs` and `verbose` of any `estimator` given.
 
-        What `fits` on the documents is stricter about their form.
+        What `fits` on the documents is stricter about their form. Unless it
+        `prepares` them, they are only read, as `Analyzer.analyze` needs their text.
         """
         forms: set[type] = set()
 
@@ -54,17 +56,21 @@ class Stream(NamedTuple):
                 ):
                     check_not_wrapped(head, fits)
 
+        documents = iterate_documents(X, analyzer.takes_any_type, fits)
+        read = (
+            analyzer.reader.decode if analyzer.takes_any_type else analyzer.reader.read
+        )
         batches = _batches(
-            analyzer, iterate_documents(X, analyzer.takes_any_type), check
+            analyzer, documents, check, analyzer.prepare if prepares else read
         )
         if getattr(estimator, "verbose", False):
             total = length_hint(X) or None
             batches = with_progress(
                 batches, True, total, "documents", lambda batch: len(batch.documents)
             )
-        return cls(
-            analyzer, batches, count_threads(getattr(estimator, "n_jobs", None)), forms
-        )
+        n_threads = count_threads(getattr(estimator, "n_jobs", None))
+        stays_here = analyzer.calls_users_code and not prepares
+        return cls(analyzer, batches, 1 if stays_here else n_threads, forms)
 
     def map(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
         """Give the result of each batch, in order. Only `work` runs on the threads."""
@@ -93,6 +99,7 @@ def _batches(
     analyzer: Analyzer,
     documents: Iterator[Any],
     check: Callable[[list[Any], int], None],
+    prepare: Callable[[Any, int], Any],
 ) -> Iterator[Batch]:
     """Prepare the documents. Users' callables run here, on the calling thread."""
     takes_plain_text = analyzer.takes_plain_text
@@ -106,9 +113,9 @@ def _batches(
         if not (takes_plain_text and type(document) is str):
             if not first_row:
                 head.append(document)
-            document = analyzer.prepare(document, first_row + len(batch))
+            document = prepare(document, first_row + len(batch))
         batch.append(document)
-        size += len(document) + 8
+        size += length_hint(document) + 8
         if size >= limit:
             check(head, len(batch))
             yield Batch(first_row, batch)

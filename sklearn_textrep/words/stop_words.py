@@ -56,7 +56,7 @@ KEYWORD_STOP_WORDS = BUILT_IN["chinese+english"].union(
     ),
 )
 # In capitals these are more often names than stop words.
-_ACRONYMS = {"IT", "US", "WHO"}
+ACRONYMS = {"it", "us", "who"}
 
 STOP_WORDS = NONE | one_of(*BUILT_IN) | COLLECTION | UNAMBIGUOUS_PATH
 
@@ -89,7 +89,7 @@ def read_stop_words(
 
 def in_any_case(words: Iterable[str]) -> set[str]:
     cased = {case(word) for word in words for case in (str.capitalize, str.upper)}
-    return {*words, *(cased - _ACRONYMS)}
+    return {*words, *(cased - set(map(str.upper, ACRONYMS)))}
 
 
 def spellings(word: str, script_fold: str) -> Iterator[str]:

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.compose import make_column_transformer
@@ -54,3 +56,15 @@ def test_among_texts_a_number_is_its_text():
     for X in ([None, 1, 2.5], np.arange(3)):
         with pytest.raises(ValueError, match="all numbers"):
             BagOfWords().fit(X)
+    assert BagOfWords().fit([666, "好"]).transform([666]).sum() == 1
+
+
+def test_other_columns_than_in_the_fit_are_refused():
+    frame = pytest.importorskip("pandas").DataFrame(COLUMNS)
+    join = pickle.loads(pickle.dumps(JoinColumns().fit(frame)))
+    assert join.transform(frame.to_numpy()) == JOINED
+    for X in (frame.assign(label="good"), frame[["title"]].to_numpy()):
+        with pytest.raises(
+            ValueError, match=r"fitted on the columns \['title', 'body'"
+        ):
+            join.transform(X)

@@ -9,13 +9,13 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import normalize
+from sklearn.preprocessing import Normalizer, normalize
 from sklearn.svm import LinearSVC
-from support import LABELS, REVIEWS
+from support import LABELS, REVIEWS, dense
 from tiny_models import write_elmo
 
 import sklearn_textrep as textrep
-from sklearn_textrep import HybridVectorizer, LsaVectorizer, SmoothedTfidf
+from sklearn_textrep import HybridVectorizer, LsaVectorizer, SmoothedTfidf, Word2Vec
 
 
 def test_the_rows_are_the_terms_and_the_scaled_dense_rows():
@@ -61,7 +61,7 @@ def test_a_fitted_encoder_is_shared_and_stays_as_it_is(encoder):
     before = pickle.dumps(encoder)
     model = make_pipeline(HybridVectorizer(encoder), LinearSVC())
     search = GridSearchCV(model, {"hybridvectorizer__weight": [0.5, 1]}, cv=2)
-    assert search.fit(REVIEWS, LABELS).best_estimator_[0].encoder_ is encoder
+    assert search.fit(REVIEWS, LABELS).best_estimator_[0].encoder is encoder
     assert pickle.dumps(encoder) == before
 
 
@@ -84,3 +84,25 @@ def test_misuse_is_named():
         HybridVectorizer(SmoothedTfidf()).fit(REVIEWS)
     with pytest.raises(ValueError, match="only once"):
         HybridVectorizer(LsaVectorizer(input="file")).fit([io.StringIO("a")])
+
+
+def test_a_later_fit_of_the_encoder_changes_no_model():
+    for encoder in (LsaVectorizer(3), make_pipeline(LsaVectorizer(3), Normalizer())):
+        hybrid = HybridVectorizer(encoder).fit(REVIEWS)
+        assert hybrid.weight_ == 0.05
+        hybrid = HybridVectorizer(encoder.fit(REVIEWS)).fit(REVIEWS)
+        assert hybrid.weight_ == 0.05  # It has seen no other text.
+        before = dense(hybrid.transform(REVIEWS))
+        encoder.fit(REVIEWS[:5])
+        assert np.array_equal(dense(hybrid.transform(REVIEWS)), before)
+
+
+def test_word_vectors_that_saw_no_other_text_fade():
+    encoder = Word2Vec(n_components=4, epochs=1)
+    assert HybridVectorizer(encoder.fit(REVIEWS)).fit(REVIEWS).weight_ == 0.05
+    assert HybridVectorizer(encoder.fit(REVIEWS * 2)).fit(REVIEWS).weight_ == 1
+
+
+def test_the_default_vectorizer_can_be_tuned():
+    hybrid = HybridVectorizer(LsaVectorizer(3)).set_params(vectorizer__max_features=5)
+    assert hybrid.fit_transform(REVIEWS).shape == (8, 5 + 3)

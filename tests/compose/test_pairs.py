@@ -2,11 +2,18 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 from support import REVIEWS, dense
 
-from sklearn_textrep import BagOfWords, LsaVectorizer, PairVectorizer, TextVectorizer
+from sklearn_textrep import (
+    BagOfWords,
+    HybridVectorizer,
+    LsaVectorizer,
+    PairVectorizer,
+    TextVectorizer,
+)
 
 FIRST, SECOND = [*REVIEWS, "good soup"], [*REVIEWS[1:], None, "good soup"]
 PAIRS = list(zip(FIRST, SECOND, strict=True))
@@ -51,3 +58,20 @@ def test_a_vectorizer_refuses_pairs_of_sentences_but_not_of_tokens():
         with pytest.raises(ValueError, match="PairVectorizer"):
             TextVectorizer().fit(X)
     assert len(BagOfWords().fit([("new york", "a"), ("b", "c")]).vocabulary_) == 4
+
+
+def test_short_chinese_pairs_and_a_column_of_labels_are_refused():
+    with pytest.raises(ValueError, match="PairVectorizer"):
+        TextVectorizer().fit([("怎么退货", "何时发货")] * 10)
+    with pytest.raises(ValueError, match="all numbers"):
+        PairVectorizer().fit(zip(REVIEWS, range(8), strict=True))
+
+
+def test_a_fitted_vectorizer_stays_and_an_empty_text_shares_nothing():
+    hybrid = HybridVectorizer(LsaVectorizer(3), weight=1).fit(REVIEWS)
+    pairs = clone(PairVectorizer(hybrid)).fit([("tea", "rice")])
+    width = len(hybrid.get_feature_names_out())
+    [row] = dense(pairs.transform([(REVIEWS[0], "")]))
+    assert len(row) == 2 * width + 1
+    assert row[:width].any()
+    assert not row[width:].any()

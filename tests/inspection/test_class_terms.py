@@ -80,3 +80,8 @@ def test_the_plot_has_a_bar_for_each_term_and_text_stays_text():
         assert [(name.get_text(), bar.get_width()) for name, bar in bars] == pairs
     with pytest.raises(ValueError, match="must be a dict"):
         plot_terms([("b", 1.0)])
+
+
+def test_a_model_with_no_words_has_empty_lists():
+    model = make_pipeline(TextVectorizer(), LinearSVC()).fit(["!", "?"], [0, 1])
+    assert explain_model(model) == {0: [], 1: []}

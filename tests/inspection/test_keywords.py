@@ -1,11 +1,14 @@
 import math
 import pickle
 import warnings
+from functools import partial
 
 import pytest
 from support import REVIEWS, as_users_save_it
 
 from sklearn_textrep import KeywordExtractor, Tokenizer
+
+by_tfidf = partial(KeywordExtractor, method="tfidf")
 
 
 def terms(extractor, document):
@@ -13,7 +16,7 @@ def terms(extractor, document):
 
 
 def test_weights_by_hand_with_an_unseen_word():
-    extractor = KeywordExtractor().fit(["soup tea", "soup", "rice"])
+    extractor = by_tfidf().fit(["soup tea", "soup", "rice"])
     [keywords] = extractor.extract(["The soup, soup and whale tea"])
     assert dict(keywords) == pytest.approx(
         {
@@ -27,21 +30,19 @@ def test_weights_by_hand_with_an_unseen_word():
 
 def test_what_is_left_out():
     text = "我们 the 2024 3.5 猫 gpu4 海参"
-    assert terms(KeywordExtractor(), text) == ["gpu4", "海参"]
-    assert terms(KeywordExtractor(top_k=1), text) == ["gpu4"]
-    everything = KeywordExtractor(
-        None, min_length=1, keep_numbers=True, stop_words=None
-    )
+    assert terms(by_tfidf(), text) == ["gpu4", "海参"]
+    assert terms(by_tfidf(top_k=1), text) == ["gpu4"]
+    everything = by_tfidf(None, min_length=1, keep_numbers=True, stop_words=None)
     assert sorted(terms(everything, text)) == sorted(text.split())
-    assert terms(KeywordExtractor(tokenizer="jieba"), "海参 ... 50%") == ["海参"]
+    assert terms(by_tfidf(tokenizer="jieba"), "海参 ... 50%") == ["海参"]
 
 
 def test_an_empty_document_has_no_keywords():
-    assert KeywordExtractor().fit(REVIEWS).extract(["", None, "the"]) == [[], [], []]
+    assert by_tfidf().fit(REVIEWS).extract(["", None, "the"]) == [[], [], []]
 
 
 def test_phrases_bridge_neither_stop_words_nor_punctuation():
-    extractor = KeywordExtractor(ngram_range=(2, 2))
+    extractor = by_tfidf(ngram_range=(2, 2))
     assert terms(extractor, "deep learning of cats, iphone 15 16") == [
         "deep learning",
         "iphone 15",
@@ -49,7 +50,7 @@ def test_phrases_bridge_neither_stop_words_nor_punctuation():
 
 
 def test_a_user_phrase_may_hold_stop_words():
-    extractor = KeywordExtractor(tokenizer=Tokenizer(user_words=["state of the art"]))
+    extractor = by_tfidf(tokenizer=Tokenizer(user_words=["state of the art"]))
     assert terms(extractor, "the state of the art") == ["state of the art"]
 
 
@@ -60,19 +61,19 @@ def test_jieba_idf_equals_jieba_and_needs_no_fit():
     text = (
         "机器学习是人工智能的核心，机器学习研究计算机怎样模拟人类的学习行为，杭研大厦"
     )
-    extractor = KeywordExtractor(top_k=None, idf="jieba", stop_words=None)
+    extractor = by_tfidf(top_k=None, idf="jieba", stop_words=None)
     expected = analyse.extract_tags(text, topK=None, withWeight=True)
     assert dict(extractor.extract([text])[0]) == pytest.approx(dict(expected))
 
 
 def test_no_corpus_points_to_jieba():
     with pytest.raises(ValueError, match="idf='jieba'"):
-        KeywordExtractor().fit([])
+        by_tfidf().fit([])
 
 
 def test_english_stubs_capitals_and_jiebas_spaces():
-    assert terms(KeywordExtractor(lowercase=False), "The soup isn't") == ["soup"]
-    phrases = KeywordExtractor(tokenizer="jieba", ngram_range=(2, 2))
+    assert terms(by_tfidf(lowercase=False), "The soup isn't") == ["soup"]
+    phrases = by_tfidf(tokenizer="jieba", ngram_range=(2, 2))
     assert terms(phrases, "green tea") == ["green tea"]
 
 
@@ -118,7 +119,7 @@ def test_use_without_a_fit_runs_a_subclasss_fit():
     ],
 )
 def test_no_junk(settings, text, expected):
-    assert sorted(terms(KeywordExtractor(**settings), text)) == expected
+    assert sorted(terms(by_tfidf(**settings), text)) == expected
 
 
 @pytest.mark.parametrize(
@@ -126,12 +127,12 @@ def test_no_junk(settings, text, expected):
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n", " \u2028"])
 def test_phrases_end_with_their_lines(tokenizer, end):
-    extractor = KeywordExtractor(ngram_range=(2, 2), tokenizer=tokenizer)
+    extractor = by_tfidf(ngram_range=(2, 2), tokenizer=tokenizer)
     assert terms(extractor, f"green tea{end}hot soup") == ["green tea", "hot soup"]
 
 
 def test_a_joined_phrase_and_the_word_spelt_so_are_one():
-    extractor = KeywordExtractor(ngram_range=(1, 2), join_chinese=True, min_length=4)
+    extractor = by_tfidf(ngram_range=(1, 2), join_chinese=True, min_length=4)
     [keywords] = extractor.fit(["人工智能"]).extract(["人工智能，人工 智能"])
     assert keywords == [("人工智能", 1.0)]
 
@@ -140,7 +141,7 @@ def test_idf_from_a_file_in_every_form(tmp_path):
     lines = ["海参 9", "", "Green tea\t4.5", "面条 1e0", "米饭 2"]
     for number, content in enumerate(as_users_save_it(lines)):
         (path := tmp_path / f"{number}.txt").write_bytes(content)
-        extractor = KeywordExtractor(idf=str(path), ngram_range=(1, 2))
+        extractor = by_tfidf(idf=str(path), ngram_range=(1, 2))
         assert extractor.extract(["海參，麵條，鲸鱼"]) == [
             [("海參", 3.0), ("鲸鱼", 1.5), ("麵條", 1 / 3)]
         ]
@@ -156,6 +157,6 @@ def test_idf_from_a_file_in_every_form(tmp_path):
 
 @pytest.mark.parametrize("pattern", [r"\w+", r"[a-z]\w*"])
 def test_no_phrase_crosses_what_a_pattern_leaves_out(pattern):
-    extractor = KeywordExtractor(idf="jieba", token_pattern=pattern, ngram_range=(2, 2))
+    extractor = by_tfidf(idf="jieba", token_pattern=pattern, ngram_range=(2, 2))
     [keywords] = extractor.extract(["red wine, green tea"])
     assert sorted(dict(keywords)) == ["green tea", "red wine"]

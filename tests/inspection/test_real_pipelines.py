@@ -13,6 +13,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.feature_selection import VarianceThreshold
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import ComplementNB
 from sklearn.pipeline import make_pipeline, make_union
@@ -207,3 +208,27 @@ def test_a_subclass_gets_its_own_score_or_an_error():
     model = make_pipeline(Narrow(), LinearSVC()).fit(REVIEWS, LABELS)
     with pytest.raises(ValueError, match="this Narrow"):
         explain_prediction(model, DOCUMENT)
+
+
+def test_a_category_belongs_to_its_own_column(table):
+    table = table.assign(kind=["brand new", "old"] * 4, brand="x")
+    parts = (BagOfWords(), "note"), (scale.OneHotEncoder(), ["kind", "brand"])
+    steps = scale.FunctionTransformer(), make_column_transformer(*parts), LinearSVC()
+    model = make_pipeline(*steps).fit(table, [1, 0] * 4)
+    shares = explain_prediction(model, table.iloc[0]).columns
+    assert shares["kind"] == pytest.approx(model[-1].coef_[0, -3])
+
+
+def test_two_texts_are_no_row_of_a_model_that_saw_no_table():
+    model = make_pipeline(textrep.JoinColumns(), BagOfWords(), LinearSVC())
+    with pytest.raises(ValueError, match="got 2"):
+        explain_prediction(model.fit(REVIEWS, LABELS), ["bad", "good"])
+
+
+def test_a_calibrated_model_for_each_label():
+    each = OneVsRestClassifier(CalibratedClassifierCV(LinearSVC(), cv=2))
+    model = make_pipeline(BagOfWords(), each).fit(REVIEWS, np.c_[LABELS, LABELS])
+    row = model[0].transform([DOCUMENT])
+    folds = each.estimators_[1].calibrated_classifiers_
+    score = np.mean([fold.estimator.decision_function(row) for fold in folds])
+    assert_adds_up(explain_prediction(model, DOCUMENT, 1), score)

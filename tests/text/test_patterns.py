@@ -102,7 +102,8 @@ def test_the_ends_of_unicode():
         (textrep.TextVectorizer, {}),
         (textrep.SequenceIndexer, {}),
         (textrep.KeywordExtractor, {}),
-        (textrep.KeywordExtractor, {"ngram_range": (1, 2)}),
+        (textrep.KeywordExtractor, {"method": "tfidf"}),
+        (textrep.KeywordExtractor, {"method": "tfidf", "ngram_range": (1, 2)}),
     ],
 )
 def test_estimators_give_what_they_give_through_re(cls, settings, pattern):

@@ -1,0 +1,40 @@
+"""The words at which a key phrase ends."""
+
+from .stop_words import KEYWORD_STOP_WORDS
+
+# scikit-learn's list has them, but they name things.
+_CONTENT = (
+    "amount bill bottom call co detail empty fire front full inc interest ltd mill "
+    "mine name part side system thick thin top"
+)
+# Verbs of any text, which no tag tells from nouns in English.
+_VERBS = """
+add added adds allow allowed allows announced appear appeared appears ask asked asks
+based began begin believe believed believes bring brought called calls came caused come
+comes coming considered continue continued did does doing expect expected feel felt
+finds following gave gets getting given gives goes going gone got happened having held
+help helped include included includes including involved kept knew know known knows
+left let like look looked looking looks make makes making mean means meant need needed
+needs noted obtained presented propose proposed proposes provide provided provides
+received remain remained remains reported require required requires said saw say saying
+says seen sent set showed shown shows started taken takes taking tell think thinks
+thought told took tried try trying turned use used uses using want wanted wants went
+"""
+_VAGUE = """
+according actually ago away certain currently day days despite different earlier early
+especially far finally just later likely lot lots maybe month months mr mrs ms near
+nearly new people percent possible probably quite really recent recently seven simply
+soon thing things today tomorrow usually various way ways week weeks year years
+yesterday monday tuesday wednesday thursday friday saturday sunday
+thousand million billion
+进行 可以 可能 能够 需要 具有 成为 作为 认为 表示 提出 给出 采用 利用 使用 基于 针对
+结合 得到 得出 表明 显示 发现 存在 包括 出现 开始 觉得 知道 应该 本文 记者
+时候 情况 方面
+"""
+FUNCTION_WORDS = KEYWORD_STOP_WORDS.difference(_CONTENT.split()).union(
+    _VERBS.split(), _VAGUE.split()
+)
+# One may start a phrase, which would else say the opposite.
+NEGATIONS = frozenset({"不", "没", "没有", "无", "非", "not", "no"})
+# How jieba's tags start for conjunctions, adverbs, particles, numerals and the like.
+FUNCTION_TAGS = ("c", "d", "e", "f", "m", "o", "p", "q", "r", "t", "u", "y")
