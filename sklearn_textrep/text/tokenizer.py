@@ -263,10 +263,11 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         return unused
 
     def _read_user_words(self) -> list[UserWord]:
-        entries = read_user_words(self.user_words, self.method)
+        keeps_whole = self.method == "auto" and _is_auto(self.user_frequencies)
+        entries = read_user_words(self.user_words, self.method, keeps_whole)
         if not self.user_frequencies:
             entries = [entry._replace(frequency=None) for entry in entries]
-        elif self.method != "auto" or not _is_auto(self.user_frequencies):
+        elif not keeps_whole:
             return entries
         # Shortest first, so that each word is weighed against all those within it.
         return sorted(entries, key=lambda entry: len(entry.word))

@@ -83,6 +83,13 @@ def read_stop_words(
                 f"stop_words={words} removes those very words, as in scikit-learn. For "
                 f"the built-in lists, write stop_words={'+'.join(sorted(words))!r}."
             )
+    elif takes_names and (names := sorted(BUILT_IN.keys() & set(words))):
+        warn_of_setting(
+            f"In stop_words, {names} stand among other words, so they are taken as "
+            "words and not as built-in lists. To add words to a list, write "
+            f"[*BagOfWords(stop_words={names[0]!r}).get_stop_words(), ...]. To mean "
+            f"the word itself, write {names[0].capitalize()!r}."
+        )
     words += [entry.word for path in files for entry in read_word_file(path, "stop")]
     return tuple(sorted(set(words)))
 

@@ -18,7 +18,9 @@ UserWords: TypeAlias = (
 _FREQUENCY = NONE | integer(0, MAX_FREQUENCY)
 
 
-def read_user_words(user_words: UserWords | None, method: str) -> list[UserWord]:
+def read_user_words(
+    user_words: UserWords | None, method: str, zero_is_a_count: bool = False
+) -> list[UserWord]:
     """Give the entries in the order to add them. The `method` is a Tokenizer's."""
     if user_words is None:
         return []
@@ -31,7 +33,9 @@ def read_user_words(user_words: UserWords | None, method: str) -> list[UserWord]
         words, files = [], [user_words]
     else:
         words, files = words_and_files("user_words", user_words)
-    entries = [entry for path in files for entry in _read_file(path, method)]
+    entries = [
+        entry for path in files for entry in _read_file(path, method, zero_is_a_count)
+    ]
     return entries + [_entry(word, None) for word in words]
 
 
@@ -46,9 +50,9 @@ def _entry(word: str, value: Any) -> UserWord:
     return UserWord(str(word).strip(), frequency and int(frequency), tag)
 
 
-def _read_file(path: FilePath, method: str) -> list[UserWord]:
+def _read_file(path: FilePath, method: str, zero_is_a_count: bool) -> list[UserWord]:
     try:
-        return read_word_file(path, method)
+        return read_word_file(path, method, zero_is_a_count)
     except FileNotFoundError as error:
         raise FileNotFoundError(
             f"In user_words, {path!r} is read as a path, and there is no such file. "

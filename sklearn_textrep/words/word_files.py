@@ -1,6 +1,6 @@
 """Files of user words and stop words: jieba's format, and the others that people have.
 
-A line means the same whatever the other lines are. Only a header speaks for them.
+Under a header, columns are taken by position. Any other row is read by itself.
 """
 
 import csv
@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .._files import read_lines
+from .._files import read_text
 from .._kernels.dictionary import MAX_FREQUENCY
 from .._typing import FilePath
 from .._validation import InvalidInputError
 
 # Patterns with this range are slow to compile, so they wait for their first use.
 HAN = "[\u4e00-\u9fd5]"
-_NUMBER = r"[-+]?\d[\d.,]*([eE]\+?\d+)?"
+_NUMBER = r"[-+]?\d([\d.,]| (?=\d{3}\b))*([eE][-+]?\d+)?"
 _JIEBA_TAG = (
     "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[gstwz]|nr|nrt|nrfg|r[grz]|tg|u[dgjlvz]|v[dginq]|"
     "xc|yg|zg"
@@ -28,9 +28,27 @@ _OTHER_TAG = (
 )
 _SYLLABLE = r"(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouvüà-ǜ]{1,3}(?:ng?|r)?[1-5]?"
 _PINYIN = rf"'?{_SYLLABLE}(?:[ ']{_SYLLABLE})+"
-_HEADER = r"(?i)(stop[ _]?)?words?|terms?|tokens?|(停用|关键)?词[语条]?"
-# A comma is a part of these: "1,000", "1,2-二甲基苯", and a word before its frequency.
-_HOLDS_COMMAS = r"^\d+(,\d{3})+(\.\d+)?$|,(\d+|[NO])['′]?-|[^,;，；]\s+\d+(\s+\w+)?$"
+# What input methods write beside a word: pinyin, or keys and a place in the menu.
+_CODE = (
+    rf"(?<={HAN})( {_PINYIN}|\({_SYLLABLE}(\|{_SYLLABLE})+\))(?=\s\d|$)"
+    rf"|^({_PINYIN} |[a-z]+,\d+=|[a-z]+=\d+,|\d+,[a-z]+=)(?={HAN})"
+)
+_REMARK = r'^[#|]\s.*|^((?>"[^"]*"|.)*?)\s(#(?!\d)|\|).*'
+# A comma parts nothing in quotes, in "1,000" or in "1,2-二甲基苯".
+_ITEM = (
+    r'\s*"(?:[^"]|"")+"(?![^\s、,;，；])|(?:(?<!\S)\d{1,3}(?:,\d{3})+(?=$|[\s.]|,\s)'
+    r"|(?<![0-9A-Za-z])(?:(?:\d\d?|[NO])['′]?,)+(?:\d\d?|[NO])['′]?-|[^、,;，；])+"
+)
+_COLUMNS = {
+    "word": r"(stop|key|user)?[ _]?words?|terms?|tokens?|(停用|关键)?词[语条汇]?|单词",
+    "name": "names?|phrases?|名称|关键字|短语",
+    "count": "counts?|freq(uency)?|词频|次数|频[数次]",
+    "tag": "tag|pos|flag|词性",
+    "other": "|id|index|rank|category|notes?|source|date|pinyin|weight|score|序号|编号|"
+    "排名|类别|分类|备注|来源|日期|拼音|权重",
+}
+_BAD_QUOTE = "a quote is not closed, or text follows it. Within quotes, double it."
+_USE_A_HEADER = "Write one word a line, or a header that names their column 'word'."
 
 
 class UserWord(NamedTuple):
@@ -40,95 +58,279 @@ class UserWord(NamedTuple):
     tag: str | None = None
 
 
-def read_word_file(path: FilePath, kind: str) -> list[UserWord]:
-    """Read a file of "stop" words, or of user words for "auto" or for "jieba"."""
-    is_table = Path(path).suffix.lower() in (".csv", ".tsv")
-    rows = [
-        (number, "\t" in line, cells)
-        for number, line in read_lines(path)
-        if (cells := _cells(re.sub(r"\s[#|].*|^[#|]\s.*", "", line).strip(), is_table))
-    ]
-    n_above, header = _header([cells for *_, cells in rows[:6]], is_table)
-    column = next(
-        (i for i, name in enumerate(header) if re.fullmatch(_HEADER, name)), 0
+def read_word_file(
+    path: FilePath, kind: str, zero_is_a_count: bool = False
+) -> list[UserWord]:
+    """Read a file of "stop" words, or of user words for "auto" or for "jieba".
+
+    A frequency of 0 removes a word, but not in a table's row if `zero_is_a_count`.
+    """
+    # Rime's dictionaries start with their settings.
+    text = re.sub(
+        r"(?ms)^---\nname:.*?^\.\.\.$",
+        lambda m: "\n" * m[0].count("\n"),
+        read_text(path),
     )
-    entries: list[UserWord] = []
-    for number, has_tabs, cells in rows[n_above:]:
-        if len(cells) == len(header):
-            cells.insert(0, cells.pop(column))
-        try:
-            entries += _entries(cells, has_tabs or bool(header), kind)
-        except ValueError as error:
-            raise InvalidInputError(f"{path}, line {number}: {error}") from None
-    return entries
+    numbered = [
+        (number, part)
+        for number, line in enumerate(text.split("\n"), 1)
+        # A BOM within a file is where another file was joined on.
+        for part in line.split("\ufeff")
+        if part.strip() and not re.match(r"\s*[#|] +\S", part)
+    ]
+    lines = [line for _, line in numbered]
+    suffix = Path(path).suffix.lower()
+    reader = _Reader(kind, zero_is_a_count, lines)
+    try:
+        return list(
+            reader.read(_delimiter(lines[:50], suffix), suffix in (".csv", ".tsv"))
+        )
+    except (ValueError, csv.Error) as error:
+        cause = _BAD_QUOTE if isinstance(error, csv.Error) else error
+        number, _ = numbered[reader.place]
+        raise InvalidInputError(f"{path}, line {number}: {cause}") from None
 
 
-def _header(head: list[list[str]], is_table: bool) -> tuple[int, list[str]]:
-    """Find any header. Give the number of rows up to it, and its cells."""
-    for place, cells in enumerate(head[: -1 if is_table else 1]):
-        names_words = any(re.fullmatch(_HEADER, cell) for cell in cells)
-        is_row = len(cells) > 1 or (is_table and not place)
-        if (
-            names_words
-            and is_row
-            and len(cells) <= 4
-            and not any(map(_is_number, cells))
-        ):
-            return place + 1, cells
-    # pandas gives the name 0 to a column that has none.
-    return int(is_table and head[:1] == [["0"]]), []
+def _delimiter(head: list[str], suffix: str) -> str:
+    """Give the mark that most lines have. In a tie, a tab is the least likely text."""
+    bare = [re.sub('"[^"]*"', "x", line).strip() for line in head]
+    bare = [line for line in bare if re.search(r"\w", line)]
+    marks = "\t" if suffix == ".tsv" else "\t,;" if suffix == ".csv" else "\t,;，"
+    best = max(marks, key=lambda mark: sum(mark in line for line in bare))
+    return best if suffix == ".tsv" or any(best in line for line in bare) else ","
 
 
-def _cells(line: str, is_table: bool) -> list[str]:
-    """Split a row of a table, or a list of words. Other lines are one cell."""
-    if re.match(r'("")?,\s*"?\w', line) or (is_table and not line.strip(",;")):
-        return []  # The header of pandas, whose index has no name, or an empty row.
-    if not re.search(r"\w", line):  # Stop lists have punctuation, at times in quotes.
-        return [re.sub(r'^"(.+)",*$', r"\1", line).replace('""', '"')] if line else []
-    is_row = is_table or line[0] == '"' or not re.search(_HOLDS_COMMAS, line)
-    delimiters = "\t、,;，； " if line[0] == '"' else "\t、,;，；" if is_row else "\t"
-    outside_quotes = re.sub('"[^"]*"', "", line)
-    delimiter = next((mark for mark in delimiters if mark in outside_quotes), "\t")
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    cells = [" ".join(cell.split()) for cell in cells if cell.strip()]
-    has_index = len(cells) > 1 and cells[0].isdecimal() and not _is_number(cells[1])
-    return cells[has_index:]
+def _role(name: str) -> str | None:
+    roles = (r for r, names in _COLUMNS.items() if re.fullmatch(names, name.lower()))
+    return next(roles, None)
 
 
-def _entries(cells: list[str], is_row: bool, kind: str) -> Iterator[UserWord]:
-    if len(cells) == 1:
-        yield from _read_fields(cells[0], kind)
-    elif cells:
-        word, rest = cells[0], "\t".join(cells[1:])
-        fields = re.sub(r"(?<=\d)[ ,](?=\d{3}\b)", "", rest).split()
-        numbers = list(filter(_is_number, fields))
-        labels = [field for field in fields if field not in numbers]
-        is_tagged = len(fields) == 1 and _is_tag(fields[0], _ends_in_han(word))
-        if not (is_row or is_tagged or (numbers and len(cells) <= 4)):
-            yield from map(UserWord, cells)
+def _is_header(names: list[str], below: list[list[str]], is_table: bool) -> bool:
+    roles = [_role(name) for name in names if name]
+    names_words = "word" in roles or "name" in roles
+    if len(names) == 1:
+        return is_table and bool(below) and (names_words or names == ["0"])
+    # Several words on a line may well include "word", so one name is not enough.
+    if (names_words or "count" in roles) and 1 < len(roles) > 2 * roles.count(None):
+        return True
+    below = [row for row in below if len(row) == len(names)]
+    if not below:
+        return False
+    has_numbers = [all(map(_is_number, column)) for column in zip(*below, strict=True)]
+    # pandas numbers the columns that have no name, and leaves the index blank.
+    if names[not names[0] :] == list(map(str, range(len(roles)))):
+        return not all(has_numbers)
+    if any(map(_is_number, names)):
+        return False
+    if any(has_numbers) and (any(roles) or not names[0]):
+        return True
+    if is_table and names_words and len(roles) >= 2 * roles.count(None):
+        return True
+    tops_numbers = any(
+        is_numeric and name and not _is_tag(name, True)
+        for name, is_numeric in zip(names, has_numbers, strict=True)
+    )
+    if "word" in roles or (is_table and (tops_numbers or any(roles))):
+        raise ValueError(f"this may be a header, or words. {_USE_A_HEADER}")
+    return False
+
+
+def _columns(names: list[str], below: list[list[str]]) -> list[int | None]:
+    """Give the places of the word, the count and the tag."""
+    places: dict[str | None, list[int]] = {}
+    for place, name in enumerate(names):
+        role = _role(name) if name else None
+        cells = [row[place] for row in below if row[place:] and row[place]]
+        if role is None and all(map(_is_number, cells)):
+            # An unknown column of numbers may hold scores, where 0 must not remove.
+            role = "count" if name.isdecimal() and len(names) > 1 else "other"
+        elif place and name.isdecimal() and all(_is_tag(cell, True) for cell in cells):
+            role = "tag"
+        places.setdefault(role, []).append(place)
+    words = places.get("word") or places.get("name") or places.get(None, [])
+    if len(words) != 1:
+        raise ValueError(
+            f"which of {names} holds the words? Name only that one 'word'."
+        )
+    return [words[0], *(places.get(role, [None])[0] for role in ("count", "tag"))]
+
+
+class _Reader:
+    def __init__(self, kind: str, zero_is_a_count: bool, lines: list[str]) -> None:
+        self.kind, self.zero_is_a_count, self.lines = kind, zero_is_a_count, lines
+        # The line that is being read, for an error to name.
+        self.place = 0
+
+    def read(self, delimiter: str, is_table: bool) -> Iterator[UserWord]:
+        head = list(self._rows(delimiter, self.lines[:50], strict=False))[:20]
+        for start, (place, names) in enumerate(head):
+            self.place = place
+            below = [row for _, row in head[start + 1 :]]
+            if (len(names) > 1 or not start) and _is_header(names, below, is_table):
+                yield from self._under(names, _columns(names, below), delimiter)
+                return
+            # Only a table's title may stand above its header.
+            if not is_table or any(names[1:]) or start > 3:
+                break
+        if is_table:
+            for _, row in self._rows(delimiter, self.lines):
+                cells = list(map(_one_line, filter(None, row)))
+                if len(cells) == 1 and not re.search('[,;"]', cells[0]):
+                    yield from self._line(cells[0])
+                else:
+                    yield from self._row(cells, len(self.lines) > 1)
+        else:
+            for place, line in enumerate(self.lines):
+                self.place = place
+                yield from self._line(line.strip())
+
+    def _rows(
+        self, delimiter: str, lines: list[str], strict: bool = True
+    ) -> Iterator[tuple[int, list[str]]]:
+        blanks = " \t".replace(delimiter, "")
+        ended = (line.rstrip(blanks) + "\n" for line in lines)
+        rows = csv.reader(
+            ended, delimiter=delimiter, skipinitialspace=True, strict=strict
+        )
+        self.place = 0
+        for row in rows:
+            # A line end at a cell's start is kept, as it shows a stray quote.
+            if any(cells := [cell.rstrip().lstrip(" \t\u3000") for cell in row]):
+                yield self.place, cells
+            self.place = min(rows.line_num, len(lines) - 1)
+
+    def _under(
+        self, names: list[str], columns: list[int | None], delimiter: str
+    ) -> Iterator[UserWord]:
+        start = self.place
+        for place, row in self._rows(delimiter, self.lines):
+            if place < start or row == names:
+                continue
+            if any(row[len(names) :]) or not row[columns[0] :]:
+                raise ValueError(
+                    f"the header has {len(names)} cells, and this row {len(row)}. Put "
+                    f"quotes around a cell that holds {delimiter!r}."
+                )
+            cells: dict[int | None, str] = dict(enumerate(row))
+            word, count, tag = (cells.get(column, "") for column in columns)
+            if word:
+                yield self._entry(_one_line(word), count, tag)
+
+    def _line(self, line: str) -> Iterator[UserWord]:
+        if not re.search(
+            r"\w", line
+        ):  # Stop lists have punctuation, at times in quotes.
+            line = re.sub(r"\s+[#|]\s.*", "", line)
+            yield UserWord(re.sub(r'^"(.+)",*$', r"\1", line).replace('""', '"'))
             return
-        count = _frequency(numbers[0]) if numbers and kind != "stop" else None
-        # In a table, 0 is a count. Only in jieba's format does it remove the word.
-        count = count or None if kind == "auto" else count
-        tags = labels if len(labels) == 1 else [t for t in labels if _is_tag(t, True)]
-        yield UserWord(word, count, tags[0] if len(tags) == 1 else None)
+        line = re.sub(_CODE, "", re.sub(_REMARK, r"\1", line).strip())
+        line = re.sub(r"""^\[(["'].*["'])\]$""", r"\1", line)
+        if "\t" in line:
+            cells = line.split("\t")
+        elif self.kind != "stop" and re.search(
+            r'^[^"]*[^",;，；\s] +\d+( +\w+)?$', line
+        ):
+            cells = [line]  # A frequency shows that all before it is one word.
+        else:
+            cells = re.findall(_ITEM, line)
+        quoted = r"""^"(.+)"$|^'([^']+)'$"""
+        cells = [
+            re.sub(quoted, r"\1\2", _one_line(c)).replace('""', '"') for c in cells
+        ]
+        cells = list(filter(None, cells))
+        # This mark parts words only, unless it numbers them as in "1、云吞面馆".
+        if (
+            "、" in line
+            and "\t" not in line
+            and cells[1:]
+            and not re.fullmatch(r"\d+、[^、]+", line)
+        ):
+            yield from map(UserWord, cells)
+        else:
+            yield from self._row(cells, "\t" in line)
+
+    def _row(self, cells: list[str], in_columns: bool) -> Iterator[UserWord]:
+        """Read cells with no header: one word and its details, or several words."""
+        if len(cells) < 2:
+            for cell in cells:
+                yield from _read_fields(cell, self.kind)
+            return
+        is_stop = self.kind == "stop"
+        if len(cells) == 2 and re.fullmatch(r"\d+ [a-z]+", cells[1]) and not is_stop:
+            cells = [cells[0], *cells[1].split()]
+        if in_columns and any(map(_ends_in_han, cells)):
+            cells = [c for c in cells if not re.fullmatch(rf"{_PINYIN}|[\d.]+%", c)]
+        # A letter for each cell: a number, a tag, or a word.
+        takes_any_tag = not is_stop or _ends_in_han(cells[0])
+        shape = "".join(
+            "n"
+            if _is_number(cell)
+            else "t"
+            if i and _is_tag(cell, takes_any_tag)
+            else "w"
+            for i, cell in enumerate(cells)
+        )
+        if in_columns and not is_stop and shape in ("ww", "wwn"):
+            if _ends_in_han(cells[0]) and re.fullmatch("[a-z]+|[A-Z_]+", cells[1]):
+                shape = shape.replace("ww", "wt")  # A label, or an input method's keys.
+            elif _ends_in_han(cells[1]) and re.fullmatch("[a-z]+", cells[0]):
+                raise ValueError(
+                    f"{cells[0]!r} may be a word, or the keys of an input method. "
+                    + _USE_A_HEADER
+                )
+        # A label may follow a user word's count. Numbers before a word are an index.
+        record = "n?(w)n{0,2}t?n?" if is_stop else "n?(w)(n*t?n?|nt?w)"
+        found = re.fullmatch(record, shape) or re.fullmatch("(n)(n|n?t|tn)", shape)
+        if found and not (shape == "nt" and _ends_in_han(cells[1])):
+            word, *rest = cells[found.start(1) :]
+            count = next(filter(_is_number, rest), "")
+            yield self._entry(
+                word, count, next((c for c in rest if not _is_number(c)), "")
+            )
+        elif "n" not in shape or (
+            is_stop
+            and (set(shape) == {"n"} or not (in_columns or shape in ("wnw", "nt")))
+        ):
+            yield from map(UserWord, cells)
+        else:
+            raise ValueError(
+                f"{cells[:6]} may be several words, or one with its count and remarks. "
+                + _USE_A_HEADER
+            )
+
+    def _entry(self, word: str, count: str, tag: str) -> UserWord:
+        frequency = _frequency(count) if count and self.kind != "stop" else None
+        if frequency == 0 and self.zero_is_a_count:
+            frequency = None
+        return UserWord(word, frequency, tag or None)
+
+
+def _one_line(cell: str) -> str:
+    if "\n" in cell:
+        raise ValueError(
+            f"{cell[:30]!r} runs over several lines. Is a quote not closed?"
+        )
+    return " ".join(cell.split())
 
 
 def _read_fields(line: str, kind: str) -> Iterator[UserWord]:
     """Read "word [frequency] [tag]", or as HanLP has it, "word tag frequency"."""
-    line = re.sub(rf"(?<={HAN}) {_PINYIN}(?= \d|$)|^{_PINYIN} (?={HAN})", "", line)
     fields, tag, frequency = line.split(), None, None
     # Any other single letter is more likely a part of a name, as in "维生素 c 10".
     hanlp = rf"(\S*{HAN}) ([ngv][a-z\d]*|[ijl]) (\d+)( [a-z]+\d? \d+)*"
     if found := re.fullmatch(hanlp, line):
-        yield UserWord(found[1], _frequency(found[3]), found[2])
-        if kind == "auto" and not (found[4] or _is_tag(found[2], True)):
-            yield UserWord(f"{found[1]} {found[2]}")  # It may be "苹果 vr 60".
+        is_sure = found[4] or _is_tag(found[2], True)  # It may be "苹果 vr 60".
+        if is_sure or kind != "stop":
+            yield UserWord(found[1], _frequency(found[3]), found[2])
+        if not is_sure and kind != "jieba":
+            yield UserWord(f"{found[1]} {found[2]}")
         return
     if len(fields) > 1 and _ends_in_tag(fields, kind):
         tag = fields.pop()
     is_version = re.fullmatch(r"\d+(\.\d+)+", fields[-1])
-    if len(fields) > 1 and _is_number(fields[-1]) and not is_version:
+    if kind == "stop" and len(fields) == 2 and re.fullmatch(r"0\.\d+", fields[1]):
+        fields.pop()  # A share of the corpus.
+    elif len(fields) > 1 and _is_number(fields[-1]) and not is_version:
         frequency = _frequency(fields.pop())
     are_chinese = all(re.fullmatch(f"{HAN}+", field) for field in fields)
     if frequency is None and (are_chinese or len(fields) > 8):
@@ -138,7 +340,7 @@ def _read_fields(line: str, kind: str) -> Iterator[UserWord]:
     if (
         len(fields) > 1
         and _ends_in_han(fields[0])
-        and kind != "jieba"
+        and kind == "auto"
         and frequency != 0
     ):
         yield UserWord(fields[0])
@@ -147,11 +349,13 @@ def _read_fields(line: str, kind: str) -> Iterator[UserWord]:
 
 def _ends_in_tag(fields: list[str], kind: str) -> bool:
     *_, before, last = fields
-    if len(fields) > 2 and before.isdecimal():
+    if len(fields) > 2 and before.replace(",", "").isdecimal():
         return last.islower() or _ends_in_han(fields[-3]) or _is_tag(last.lower(), True)
+    if kind == "stop":  # Taking "tea" for a tag would remove the bare word before it.
+        return _ends_in_han(before) and _is_tag(last, True)
     if re.fullmatch("[a-z]+", last) and (kind == "jieba" or _ends_in_han(before)):
         return True  # To jieba, "green tea" is "green" with the tag "tea".
-    return _is_tag(last, kind != "stop") and (last.islower() or _ends_in_han(before))
+    return _is_tag(last, True) and (last.islower() or _ends_in_han(before))
 
 
 def _is_tag(field: str, of_jieba_too: bool) -> bool:
@@ -160,7 +364,8 @@ def _is_tag(field: str, of_jieba_too: bool) -> bool:
 
 
 def _frequency(field: str) -> int:
-    digits = field.removesuffix(".0")  # As pandas writes a column with a gap.
+    # pandas writes ".0" in a column with a gap, and spreadsheets group thousands.
+    digits = re.sub(r"\.0$|(?<=\d)[ ,](?=\d{3}\b)", "", field)
     if not digits.isdecimal() or float(digits) > MAX_FREQUENCY:
         raise ValueError(
             f"{field!r} stands where the frequency does, but is not a whole number "

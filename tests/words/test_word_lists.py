@@ -1,13 +1,20 @@
 """User words and stop words, in the forms that people have them."""
 
+import itertools
 import random
 
 import pandas as pd
 import pytest
 from support import as_users_save_it
 
-from sklearn_textrep import BagOfWords, NGramVectorizer, Tokenizer
-from sklearn_textrep.words.word_files import read_word_file
+from sklearn_textrep import (
+    BagOfWords,
+    InvalidInputError,
+    NGramVectorizer,
+    ParameterWarning,
+    Tokenizer,
+)
+from sklearn_textrep.words.word_files import UserWord, read_word_file
 
 WORDS = ["云吞面馆", "杭研大厦"]
 
@@ -265,3 +272,136 @@ def test_phrases_are_not_taken_for_other_formats(write):
 )
 def test_stop_words_from_a_spreadsheet(write, content):
     assert BagOfWords(stop_words=write(content)).get_stop_words() == {"我", "是"}
+
+
+@pytest.mark.parametrize("kind", ["auto", "jieba", "stop"])
+@pytest.mark.parametrize(
+    ("content", "entry"),
+    [
+        ("id,category,word\n1,food,云吞面馆", ["云吞面馆"]),
+        (",count,word\n0,5,云吞面馆", ["云吞面馆", 5]),
+        ("类别,词语,备注\n餐饮,云吞面馆,", ["云吞面馆"]),
+        ("类别,词语,词频\n,云吞面馆,5", ["云吞面馆", 5]),
+        ("word,note\n云吞面馆,面、饭", ["云吞面馆"]),
+        ('word,count\n"Room #5",3', ["Room #5", 3]),
+        ("word,count,tag,source,date\n云吞面馆,5,n,web,2020", ["云吞面馆", 5, "n"]),
+        ("lang,word,count,a,b\nen,the,5,q,x", ["the", 5]),
+        ("count,word\n5,云吞面馆", ["云吞面馆", 5]),
+        ("rank,count,word\n1,5,云吞面馆", ["云吞面馆", 5]),
+        ("keyword,count\n云吞面馆,5", ["云吞面馆", 5]),
+        ("名称,次数\n云吞面馆,5", ["云吞面馆", 5]),
+        ("店铺,次数\n云吞面馆,5", ["云吞面馆", 5]),
+        ('word,note\n云吞面馆,"a\nb"', ["云吞面馆"]),
+        ('word;count\n云吞面馆;"1,200"', ["云吞面馆", 1200]),
+        ("word,sentiment\n云吞面馆,0", ["云吞面馆"]),
+        ("word,count,tag\niPhone 15", ["iPhone 15"]),
+        ("word,count\n\ufeffword,count\n云吞面馆,5", ["云吞面馆", 5]),
+        (",0,1,2\n0,云吞面馆,5,n", ["云吞面馆", 5, "n"]),
+    ],
+)
+def test_a_header_gives_the_columns(tmp_path, content, entry, kind):
+    expected = UserWord(*entry)
+    if kind == "stop":
+        expected = expected._replace(frequency=None)
+    for name in ("a.csv", "a.txt"):
+        for saved in as_users_save_it(content.split("\n")):
+            (tmp_path / name).write_bytes(saved)
+            assert read_word_file(tmp_path / name, kind) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "sep"), [("a.csv", ","), ("a.csv", ";"), ("a.tsv", "\t")]
+)
+@pytest.mark.parametrize("index", [False, True])
+def test_any_frame_comes_back(write, name, sep, index):
+    words = ["云吞面馆", "Room #5", "360", 'a "b", c; d', "的、了", "n", "a | b", ","]
+    notes = ["", "面、饭", "a\n\nb", "1", "x,y", "x;y", '"', "n"]
+    frame = pd.DataFrame({"word": words, "count": 5, "tag": "nz", "memo": notes})
+    for columns in itertools.permutations(frame):
+        path = write(frame[list(columns)].to_csv(sep=sep, index=index), name)
+        assert read_word_file(path, "auto") == [(word, 5, "nz") for word in words]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("绿茶 green tea", "绿茶 green tea"),
+        ("绿茶 tea", "绿茶 tea"),
+        ("维生素 c 10", "维生素 c"),
+        ("苹果 vr 60", "苹果 vr"),
+        ("的、了，和、是", "的|了|和|是"),
+        ("的、a", "的|a"),
+        ("the;and,of", "the|and|of"),
+        ("a,b,1,2", "a|b|1|2"),
+        ("1,2,the", "1|2|the"),
+        ("1,the,2,and", "1|the|2|and"),
+        ("the, and, of, page 1", "the|and|of|page 1"),
+        ("word,the,and\nof,to", "word|the|and|of|to"),
+        (",the,and", "the|and"),
+        (",the,and\nof", "the|and|of"),
+        ("the\tand\tof", "the|and|of"),
+        ("['the', 'and']", "the|and"),
+        ("the 0.05", "the"),
+        ("1、的", "的"),
+    ],
+)
+def test_a_stop_list_removes_just_its_words(write, content, words):
+    assert BagOfWords(stop_words=write(content)).get_stop_words() == {*words.split("|")}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "entries"),
+    [
+        ("a.txt", "360\tnz", [("360", None, "nz")]),
+        ("a.txt", "云吞面馆 1,200 n", [("云吞面馆", 1200, "n")]),
+        ("a.txt", "云吞面馆\t杭研大厦\t博库书城", [*zip([*WORDS, "博库书城"])]),
+        ("a.txt", "云吞面馆、360", [("云吞面馆",), ("360",)]),
+        ("a.txt", "Room #5", [("Room #5",)]),
+        ("a.txt", "1,2-二甲基苯,5", [("1,2-二甲基苯", 5)]),
+        ("a.tsv", "1,2-二甲基苯", [("1,2-二甲基苯",)]),
+        ("a.txt", "yun'tun'mian'guan\t云吞面馆\t1", [("云吞面馆", 1)]),
+        ("a.txt", "ytmg,1=云吞面馆", [("云吞面馆",)]),
+        ("a.txt", "云吞面馆(yun|tun|mian|guan) 100", [("云吞面馆", 100)]),
+        ("a.yaml", "---\nname: a\n...\n云吞面馆\tyun tun\t5%", [("云吞面馆",)]),
+    ],
+)
+def test_a_user_list_adds_just_its_words(write, name, content, entries):
+    expected = [UserWord(*entry) for entry in entries]
+    assert read_word_file(write(content, name), "auto") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "content", "message"),
+    [
+        ("a.txt", "auto", "海参\n\nytmg\t云吞面馆", "line 3.*input method"),
+        ("a.txt", "auto", "云吞面馆,餐饮,5", "line 1.*several words"),
+        ("a.txt", "auto", "云吞面馆,5,杭研大厦,6", "line 1.*several words"),
+        ("a.txt", "stop", "the,120,article", "line 1.*several words"),
+        ("a.txt", "stop", "word,the,and\nof,to,in", "line 1.*may be a header"),
+        ("a.csv", "stop", "1,the,en\n2,and,en", "line 1.*several words"),
+        ("a.csv", "auto", "店铺,销量\n云吞面馆,5", "line 1.*may be a header"),
+        ("a.csv", "auto", "城市,店铺,次数\n杭州,云吞面馆,5", "line 1.*holds the words"),
+        ("a.csv", "auto", "word,count\n海参,1\n1,2-二甲基苯,5", "line 3.*quotes"),
+        ("a.csv", "auto", 'word,note\n海参,"a\n云吞面馆,b', "line 2.*not closed"),
+        ("a.csv", "stop", 'the\n"\nand\n"\nof\n"a\nb"', "line 2.*quote"),
+    ],
+)
+def test_an_ambiguous_file_is_refused(write, name, kind, content, message):
+    with pytest.raises(InvalidInputError, match=message):
+        read_word_file(write(content, name), kind)
+
+
+@pytest.mark.parametrize("content", ["海参\t0", "海参,0", "word,count\n海参,0"])
+def test_a_zero_in_a_table_removes_a_word_if_frequencies_count(write, content):
+    path = write(content)
+    assert Tokenizer(user_words=path)("海参") == ["海参"]
+    assert Tokenizer(user_words=path, user_frequencies=True)("海参") == ["海", "参"]
+
+
+def test_the_name_of_a_list_among_stop_words_is_pointed_out():
+    with pytest.warns(ParameterWarning, match=r"'chinese', 'english'.*get_stop_words"):
+        BagOfWords(stop_words=["chinese", "english", "没有"]).fit(["the soup"])
+    both = [*BagOfWords(stop_words="english").get_stop_words(), "没有", "English"]
+    assert BagOfWords(stop_words=both).build_analyzer()("the english 没有 tea") == [
+        "tea"
+    ]
