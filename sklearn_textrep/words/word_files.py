@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .._caller import warn_of_data
 from .._files import read_text
 from .._kernels.dictionary import MAX_FREQUENCY
 from .._typing import FilePath
@@ -82,13 +83,16 @@ def read_word_file(
     suffix = Path(path).suffix.lower()
     reader = _Reader(kind, zero_is_a_count, lines)
     try:
-        return list(
+        entries = list(
             reader.read(_delimiter(lines[:50], suffix), suffix in (".csv", ".tsv"))
         )
     except (ValueError, csv.Error) as error:
         cause = _BAD_QUOTE if isinstance(error, csv.Error) else error
         number, _ = numbered[reader.place]
         raise InvalidInputError(f"{path}, line {number}: {cause}") from None
+    for place, doubt in reader.doubts[:1]:
+        warn_of_data(f"{path}, line {numbered[place][0]}: {doubt} {_USE_A_HEADER}")
+    return entries
 
 
 def _delimiter(head: list[str], suffix: str) -> str:
@@ -160,6 +164,7 @@ class _Reader:
         self.kind, self.zero_is_a_count, self.lines = kind, zero_is_a_count, lines
         # The line that is being read, for an error to name.
         self.place = 0
+        self.doubts: list[tuple[int, str]] = []
 
     def read(self, delimiter: str, is_table: bool) -> Iterator[UserWord]:
         head = list(self._rows(delimiter, self.lines[:50], strict=False))[:20]
@@ -241,7 +246,7 @@ class _Reader:
         # This mark parts words only, unless it numbers them as in "1、云吞面馆".
         if (
             "、" in line
-            and "\t" not in line
+            and not {"\t", ","} & set(line)
             and cells[1:]
             and not re.fullmatch(r"\d+、[^、]+", line)
         ):
@@ -278,6 +283,15 @@ class _Reader:
                     f"{cells[0]!r} may be a word, or the keys of an input method. "
                     + _USE_A_HEADER
                 )
+        if shape == "wwn" and not is_stop:
+            shape = "wtn"
+            self.doubts.append(
+                (self.place, f"{cells[1]!r} is read as a tag, not a word.")
+            )
+        elif shape == "ww" and in_columns:
+            self.doubts.append(
+                (self.place, f"{cells[1]!r} is read as a word, not a label.")
+            )
         # A label may follow a user word's count. Numbers before a word are an index.
         record = "n?(w)n{0,2}t?n?" if is_stop else "n?(w)(n*t?n?|nt?w)"
         found = re.fullmatch(record, shape) or re.fullmatch("(n)(n|n?t|tn)", shape)

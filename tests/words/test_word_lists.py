@@ -9,6 +9,7 @@ from support import as_users_save_it
 
 from sklearn_textrep import (
     BagOfWords,
+    DataWarning,
     InvalidInputError,
     NGramVectorizer,
     ParameterWarning,
@@ -374,7 +375,7 @@ def test_a_user_list_adds_just_its_words(write, name, content, entries):
     ("name", "kind", "content", "message"),
     [
         ("a.txt", "auto", "海参\n\nytmg\t云吞面馆", "line 3.*input method"),
-        ("a.txt", "auto", "云吞面馆,餐饮,5", "line 1.*several words"),
+        ("a.txt", "auto", "1,餐饮,云吞面馆,5", "line 1.*several words"),
         ("a.txt", "auto", "云吞面馆,5,杭研大厦,6", "line 1.*several words"),
         ("a.txt", "stop", "the,120,article", "line 1.*several words"),
         ("a.txt", "stop", "word,the,and\nof,to,in", "line 1.*may be a header"),
@@ -405,3 +406,32 @@ def test_the_name_of_a_list_among_stop_words_is_pointed_out():
     assert BagOfWords(stop_words=both).build_analyzer()("the english 没有 tea") == [
         "tea"
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "content", "words", "message"),
+    [
+        (
+            "a.txt",
+            "auto",
+            "海参\n云吞面馆,餐饮,5",
+            "海参 云吞面馆",
+            "line 2.*餐饮.*as a tag",
+        ),
+        ("a.txt", "stop", "the\tand\nof\tto", "the and of to", "line 1.*as a word"),
+        (
+            "a.csv",
+            "auto",
+            "海参\n云吞面馆,餐饮",
+            "海参 云吞面馆 餐饮",
+            "line 2.*as a word",
+        ),
+    ],
+)
+def test_a_second_column_of_text_is_pointed_out(
+    write, name, kind, content, words, message
+):
+    with pytest.warns(DataWarning, match=message) as caught:
+        entries = read_word_file(write(content, name), kind)
+    assert len(caught) == 1
+    assert [entry.word for entry in entries] == words.split()
