@@ -228,8 +228,11 @@ class _Reader:
             line = re.sub(r"\s+[#|]\s.*", "", line)
             yield UserWord(re.sub(r'^"(.+)",*$', r"\1", line).replace('""', '"'))
             return
-        line = re.sub(_CODE, "", re.sub(_REMARK, r"\1", line).strip())
-        line = re.sub(r"""^\[(["'].*["'])\]$""", r"\1", line)
+        if "#" in line or "|" in line:
+            line = re.sub(_REMARK, r"\1", line).strip()
+        if re.fullmatch(r"""\[["'].*["']\]""", line):  # A list that Python printed.
+            line = line[1:-1]
+        line = re.sub(_CODE, "", line)
         if "\t" in line:
             cells = line.split("\t")
         elif self.kind != "stop" and re.search(
@@ -238,11 +241,7 @@ class _Reader:
             cells = [line]  # A frequency shows that all before it is one word.
         else:
             cells = re.findall(_ITEM, line)
-        quoted = r"""^"(.+)"$|^'([^']+)'$"""
-        cells = [
-            re.sub(quoted, r"\1\2", _one_line(c)).replace('""', '"') for c in cells
-        ]
-        cells = list(filter(None, cells))
+        cells = list(filter(None, map(_unquoted, cells)))
         # This mark parts words only, unless it numbers them as in "1、云吞面馆".
         if (
             "、" in line
@@ -317,6 +316,12 @@ class _Reader:
         if frequency == 0 and self.zero_is_a_count:
             frequency = None
         return UserWord(word, frequency, tag or None)
+
+
+def _unquoted(cell: str) -> str:
+    cell = " ".join(cell.split())
+    is_quoted = len(cell) > 2 and cell[0] == cell[-1] and cell[0] in "\"'"
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
 def _one_line(cell: str) -> str:
