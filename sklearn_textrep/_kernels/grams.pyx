@@ -2,13 +2,16 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy
 
 from .characters cimport MARK, UNSPACED, WORD, traits
 from .support cimport poll, prefetch
 from .term_table cimport PADDING
 
-FAMILIES = ("words", "phrases", "characters", "unspaced", "subwords", "spaced_subwords")
+FAMILIES = (
+    "words", "phrases", "characters", "unspaced", "subwords", "spaced_subwords", "parts"
+)
+cdef int PARTS = FAMILIES.index("parts")
 
 cdef enum:
     MAX_TERMS = 1_000_000_000
@@ -58,6 +61,8 @@ cdef class GramWriter:
             return self.write_unspaced(grams)
         if grams.family in (SUBWORDS, SPACED_SUBWORDS):
             return self.write_subwords(grams)
+        if <int>grams.family == PARTS:
+            return write_parts(self)
         return self.write_runs(grams)
 
     cdef int write_runs(self, const Grams* grams) except -1 nogil:
@@ -333,6 +338,41 @@ cdef class GramWriter:
         if most_terms(grams, n_units) > MAX_TERMS:
             refuse_too_many_terms(self.row)
         return 0
+
+
+cdef int write_parts(GramWriter self) except -1 nogil:
+    """Write what apostrophes and percent signs part a token into."""
+    cdef const uint8_t* text = self.tokens.text.data
+    cdef Py_ssize_t i, at, start, size = self.tokens.text.size
+    cdef Span token
+    if not (size and (memchr(text, ord("'"), size) or memchr(text, ord("%"), size))):
+        return 0
+    self.parts.size = 0
+    for i in range(self.tokens.spans.size):
+        token = self.tokens.spans.data[i]
+        start = token.start
+        for at in range(token.start, token.end):
+            if text[at] in b"'%":
+                add_part(self.parts, text, Span(start, at))
+                start = at + 1
+        if start > token.start:
+            add_part(self.parts, text, Span(start, token.end))
+    if not self.parts.size:
+        return 0
+    for i in range(self.parts.size if self.traces else 0):
+        self.origins.push(self.parts.data[i])
+    self.fill_gaps()
+    return self.look_up(text, self.parts.data, self.parts.size, 1, self.ids)
+
+
+cdef inline int add_part(
+    Buffer[Span]& parts, const uint8_t* text, Span part
+) except -1 nogil:
+    """Skip a single letter, by which "don't" would find "can't"."""
+    cdef Py_ssize_t size = part.end - part.start
+    if size > 1 or size == 1 and ord("0") <= text[part.start] <= ord("9"):
+        parts.push(part)
+    return 0
 
 
 cdef inline int64_t most_terms(const Grams* grams, int64_t n_units) noexcept nogil:

@@ -15,12 +15,13 @@ class Grams(Record, kind="grams"):
     - "unspaced": adjacent characters of the scripts without spaces, and of Hangul.
     - "subwords": the characters of one token, with a space on each side.
     - "spaced_subwords": those of a word in any other script, between "<" and ">".
+    - "parts": what apostrophes and percent signs part a token into, such as "amour".
     """
 
     family: str = "words"
     shortest: int = 1
     longest: int = 1
-    # Starts each term of the last three families, to keep it apart from a word.
+    # Starts each term of characters within tokens, to keep it apart from a word.
     prefix: str = ""
     # What the user calls the range, for messages.
     parameter: str = "ngram_range"

@@ -27,7 +27,7 @@ class Profile:
 PLAIN = Profile()
 CLASSIFYING = Profile(keep_symbols=True, script="simplified", drops_spaces=True)
 # A word and the same characters are one term, so a real word counts twice.
-SEARCH = Profile(script="simplified", pieces=(Grams("unspaced", 1, 2),))
+SEARCH = Profile(script="simplified", pieces=(Grams("unspaced", 1, 2), Grams("parts")))
 KEYWORDS = Profile(
     stop_words=KEYWORD_STOP_WORDS,
     has_strict_stop_words=True,

@@ -164,3 +164,15 @@ def test_dense_output_adds_no_false_hits():
     assert len(SearchIndex(BM25(sparse_output=False)).fit(documents).search("tea")) == 1
     centred = make_pipeline(SmoothedTfidf(sparse_output=False), StandardScaler())
     assert SearchIndex(centred).fit(documents).search("") == []
+
+
+def test_the_default_finds_the_parts_of_a_word():
+    texts = ["增长了12.5%", "l'amour", "Mr O’Brien", "can't", "amour 5%"]
+    index = SearchIndex().fit(texts)
+
+    def found(query):
+        return [id_ for id_, _ in index.search(query)]
+
+    assert [found(q) for q in ("12.5", "Brien", "5", "don't")] == [[0], [2], [4], []]
+    assert sorted(found("amour")) == found("l'amour") == [1, 4]
+    assert [tuple(span) for span in index.highlight("Brien", 2)] == [(5, 10)]
