@@ -153,6 +153,7 @@ cdef class AutoCutter:
         self.segmenter.find_pairs(text)
         self.find_phrases(text, matches)
         cdef const uint8_t* kinds = text.kinds.data
+        cdef const uint32_t* chars = text.chars.data
 
         # A region is matches first..last with every Han run that they reach into.
         while first < matches.size:
@@ -174,6 +175,10 @@ cdef class AutoCutter:
                 self.cut_between(text, done, span.start)
                 add_cut(text, span.start, span.end)
                 done = span.end
+                # Only now is it known that the ++ of C++'s ends a word.
+                if self.joins & joints.DROPS_POSSESSIVES and kinds[done] == SYMBOL:
+                    if not is_han(chars[done - 1]):
+                        done += 2 * joints.is_possessive(chars, done, text.chars.size)
         return self.cut_between(text, done, text.chars.size)
 
     cdef int split_after_numbers(self, Text text) except -1 nogil:

@@ -29,8 +29,8 @@ cdef int mark_units(Text text, uint32_t joins) except -1 nogil:
             elif flags & WORD and not is_loose(chars[start], joins):
                 kinds[start] = OTHER_WORD
                 end = word_end = end_of_word(chars, end, n, joins)
-            elif start == word_end and joins & DROPS_POSSESSIVES and (
-                is_possessive(chars, start, n)
+            elif joins & DROPS_POSSESSIVES and is_possessive(chars, start, n) and (
+                start == word_end or follows_han(chars, start, n)
             ):
                 kinds[start], end = BLANK, start + 2
             elif flags & SPACE:
@@ -72,6 +72,15 @@ cdef inline Py_ssize_t end_of_word(
                 break
         at += 1
     return at
+
+
+cdef inline bint follows_han(
+    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n
+) noexcept nogil:
+    """Tell it of an 's. Chinese has no space before a quote, so 按's'键 has none."""
+    if at + 2 < n and chars[at + 2] == ord("'"):
+        return False
+    return at > 0 and traits(chars[at - 1]) & IDEOGRAPH
 
 
 cdef inline bint is_loose(uint32_t character, uint32_t joins) noexcept nogil:

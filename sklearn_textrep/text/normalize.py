@@ -31,12 +31,25 @@ _INVISIBLE = (
     # The choice of a glyph for a Han character.
     "|[\ufe00-\ufe0f](?<=[\u3400-\u9fff].)|[\U000e0100-\U000e01ef]"
 )
+_LETTER = r"[^\W\d_\u02b0-\u036f\u0530-\U0010ffff]"  # Latin, Greek or Cyrillic
+# What people type for one within a word. A backtick also quotes code, so it needs more.
+_APOSTROPHE = (
+    rf"[‘ʼ´`](?<={_LETTER}.)(?:(?<!`)(?={_LETTER})"
+    r"|(?=(?ai:s|t|d|m|ll|re|ve)(?!`|[^\W\u0530-\U0010ffff])))"
+)
 
 
 def _translation(table: dict[int, Any]) -> Callable[[str], str]:
     """Do as `str.translate` does, but sooner where few characters are in the table."""
     pattern = f"[{''.join(map(chr, table))}]+"
     return lambda text: re.sub(pattern, lambda found: found[0].translate(table), text)
+
+
+_USUAL_PUNCTUATION = _translation(str.maketrans("’•‧・", "'···"))
+
+
+def _plain_punctuation(text: str) -> str:
+    return re.sub(_APOSTROPHE, "'", _USUAL_PUNCTUATION(text))
 
 
 def _compose(text: str) -> str:
@@ -55,7 +68,7 @@ FOLDS: dict[str, Callable[[str], str]] = {
     "invisible": lambda text: re.sub(_INVISIBLE, "", text),
     "compose": _compose,
     # The apostrophe, and the dot within a name such as 玛丽·居里.
-    "punctuation": _translation(str.maketrans("’•‧・", "'···")),
+    "punctuation": _plain_punctuation,
     "case": lambda text: text.lower(),
     # For a language model whose words are all in capitals.
     "upper_case": lambda text: text.upper(),
