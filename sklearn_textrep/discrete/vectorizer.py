@@ -185,7 +185,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         self._check_parameters()
         given = self._given_terms()
         analyzer = self._analyzer(given, **settled)
-        return self._recipe_with(analyzer, self._matching(given, analyzer))
+        return self._matching_recipe(given, analyzer)
 
     def _recipe_with(self, analyzer: Analyzer, given: GivenTerms) -> Recipe:
         return Recipe(analyzer, given, self._selection(given), self._weighting(given))
@@ -199,7 +199,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
     def _analyzer(self, given: GivenTerms, **settled: Any) -> Analyzer:
         return replace(self._text_options(), **settled).resolve_for_fit()
 
-    def _matching(self, given: GivenTerms, analyzer: Analyzer) -> GivenTerms:
+    def _matching_recipe(self, given: GivenTerms, analyzer: Analyzer) -> Recipe:
         """Under "auto", let a vocabulary match as stop words do. Name what cannot."""
 
         def fold(term: str) -> str:
@@ -208,7 +208,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
             )
 
         if not given.is_fixed:
-            return given
+            return self._recipe_with(analyzer, given)
         terms = given.terms.folded(fold) if analyzer.folds_stop_words else given.terms
         names = [name for name in terms.strings() if self._is_word(name)]
         folded = list(map(fold, names))
@@ -217,11 +217,17 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         )
         if is_lost.any():
             lost = is_lost.argmax()
+            name, form = names[lost], folded[lost]
+            cause = "Upper case and the like are folded away"
+            if (rival := terms.find([form])[0]) >= 0:
+                cause = f"{name!r} and {terms.names[rival]!r} are one term once folded"
             warn_of_setting(
-                f"Upper case and the like are folded away, so {names[lost]!r} can "
-                f"never match. In vocabulary, write it once, as {folded[lost]!r}."
+                f"{cause}, so {name!r} can never match. In vocabulary, write it once, "
+                f"as {form!r}."
             )
-        return replace(given, terms=terms)
+        if (cutter := analyzer.cutter.with_terms(folded)) is not analyzer.cutter:
+            analyzer = replace(analyzer, cutter=cutter)
+        return self._recipe_with(analyzer, replace(given, terms=terms))
 
     def _is_word(self, term: str) -> bool:
         """Tell whether a term of a given vocabulary is meant to be found in text."""
@@ -269,7 +275,7 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
         return self._model_of(given, self._analyzer(given))
 
     def _model_of(self, given: GivenTerms, analyzer: Analyzer) -> TermModel:
-        recipe = self._recipe_with(analyzer, self._matching(given, analyzer))
+        recipe = self._matching_recipe(given, analyzer)
         return replace(
             recipe.learn(recipe.counter().statistics())[0], is_complete=False
         )

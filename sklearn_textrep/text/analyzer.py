@@ -278,7 +278,9 @@ class Analyzer(Record, kind="analyzer"):
             cuts = [str.split, in_python or cutter.kernel(()).tokens]
         if self.drops_spaces:
             words.add(" ")
-        return compile_stop_list(words, cuts) if words else None
+        if not words:
+            return None
+        return compile_stop_list(words, cuts, self.cutter.drops_possessives)
 
     def __getstate__(self) -> dict[str, Any]:
         return model_state(self)

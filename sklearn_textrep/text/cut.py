@@ -1,7 +1,7 @@
 """The cut stage: each Cutter is one source of tokens."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self, TypeAlias
 
@@ -84,6 +84,20 @@ class Cutter(Record):
     def is_whole_analyzer(self) -> bool:
         """Whether it gets each document, whatever its type, and does all the work."""
         return False
+
+    @property
+    def drops_possessives(self) -> bool:
+        """Whether it leaves out the 's of a word."""
+        return False
+
+    @property
+    def joins_parts(self) -> bool:
+        """Whether it is "auto", and makes one token of such as don't or 12.5%."""
+        return False
+
+    def with_terms(self, terms: Iterable[str]) -> Self:
+        """Leave on a given vocabulary's words what it would else trim from them."""
+        return self
 
     def without_accents(self, normalizer: Normalizer) -> Self:
         """Spell any words of its own as the text will be once its accents are gone."""

@@ -8,13 +8,14 @@ from typing import Any, Self
 from .._caching import cached_property
 from .._caller import warn_of_setting
 from .._kernels.auto_cutter import AutoCutter
+from .._kernels.scripts import Simplifier
 from .._kernels.segmenter import Segmenter
 from .._kernels.tagger import Tagger
 from .._kernels.text_cutter import TextCutter
 from .._unicode import SIMPLIFIED
 from ..words import jieba_data
 from ..words.lexicon import Entry, Lexicon, load_lexicon
-from ..words.scripts import SIMPLIFY, TABLES, simplifier
+from ..words.scripts import SIMPLIFY, TABLES, simplifier, simplifier_for
 from ..words.stop_words import spellings, with_contractions
 from ..words.tags import load_tagger
 from ..words.word_files import UserWord
@@ -33,6 +34,8 @@ KEEP_WHOLE = {
 WORD_RULES = (*KEEP_WHOLE["number"], "contraction_not_possessive", "no_possessive")
 
 _TRADITIONAL = frozenset(map(chr, SIMPLIFIED))
+_OUTER_UNDERSCORES = re.compile(r"_\w+|\w+_")
+_POSSESSIVE = re.compile(r"\w[\w']*'[sS]")
 # Punctuation is a part of a URL only where more of the URL follows.
 _URL_PART = r"(?:[\w/#$%&*+=@~-]|\([\w%-]+\))"
 _WHOLE_PATTERNS = {
@@ -66,6 +69,8 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     keeps_words_whole: bool = False
     # The fold that gives a text's Simplified form.
     script_fold: str = SIMPLIFY
+    # Words of a given vocabulary that keep their 's or outer underscores.
+    untrimmed: tuple[str, ...] = ()
 
     fused_folds = ("case", *AUTO_FOLDS, *TABLES, "token_case")
 
@@ -97,6 +102,25 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
             self, keep_tags=None, for_search=False, checksum=self._plain_checksum
         )
 
+    @property
+    def drops_possessives(self) -> bool:
+        return "no_possessive" in self.keep_whole
+
+    @property
+    def joins_parts(self) -> bool:
+        return not {*WORD_RULES, "contraction"}.isdisjoint(self.keep_whole)
+
+    def with_terms(self, terms: Iterable[str]) -> Self:
+        if "inner_underscore" not in self.keep_whole:
+            return self
+        words = {
+            w for term in terms if "_" in term or "'" in term for w in term.split()
+        }
+        found = {word for word in words if _OUTER_UNDERSCORES.fullmatch(word)}
+        if self.drops_possessives:
+            found.update(filter(_POSSESSIVE.fullmatch, words))
+        return replace(self, untrimmed=tuple(sorted(found))) if found else self
+
     def word_lists(self) -> tuple[list[UserWord], str | None]:
         """Give the user words and the dictionary, as `load` takes them."""
         tags = dict(self.user_tags)
@@ -119,7 +143,7 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
 
     def stop_tokens(self, words: set[str]) -> set[str]:
         forms = set().union(*(spellings(word, self.script_fold) for word in words))
-        return with_contractions(forms) if "no_possessive" in self.keep_whole else forms
+        return with_contractions(forms) if self.drops_possessives else forms
 
     def unmatchable_words(self, normalizer: Normalizer) -> list[str]:
         if self.method == "auto" or not normalizer.lowercases:
@@ -140,12 +164,19 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
             self._cutting_kernel,
             folds,
             Normalizer(rare) if rare else None,
-            simplifier(self.script_fold) if needs_script else None,
+            self._simplifier if needs_script else None,
             self.cuts_as_simplified,
             self.for_search,
             None if self.keep_tags is None else self.tagger,
             self.keep_tags or (),
         )
+
+    @cached_property
+    def _simplifier(self) -> Simplifier:
+        if not self.cuts_as_simplified:
+            return simplifier(self.script_fold)
+        words = (word for word, frequency in self.user_words if frequency != 0)
+        return simplifier_for(self.script_fold, words, self.dictionary)
 
     @property
     def _lexicon(self) -> Lexicon:
@@ -166,7 +197,7 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
         patterns = [p for kind, p in _WHOLE_PATTERNS.items() if kind in self.keep_whole]
         return AutoCutter(
             segmenter,
-            lexicon.phrases,
+            [*((word, 1) for word in self.untrimmed), *lexicon.phrases],
             self.keep_symbols,
             units,
             self.keep_whole,

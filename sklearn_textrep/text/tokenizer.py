@@ -34,6 +34,8 @@ from .read import Reader
 from .stream import Stream
 from .terms import Terms
 
+_KINDS = (*KEEP_WHOLE, "auto")
+
 
 class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     """Cut Chinese, English or mixed text into words. It does not change their case.
@@ -64,7 +66,8 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         Whether tokens keep their characters, or are written in Simplified ones.
     keep_whole : collection of {"url", "email", "number", "contraction"}, default="auto"
         What else the ``"auto"`` method makes one token: addresses, 1,299.00, 12.5% and
-        don't. By default it is numbers and contractions, and ``'s`` is left out.
+        don't. By default it is numbers and contractions, and ``'s`` is left out. A list
+        replaces that, unless ``"auto"`` is in it, as in ``["auto", "url"]``.
     keep_tags : collection of str, default=None
         Keeps only the words with these part-of-speech tags, such as ``["n", "ns"]``.
     for_search : bool, default=False
@@ -96,10 +99,8 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         "script": one_of("auto", *SCRIPT_FOLDS),
         "keep_whole": one_of("auto")
         | Rule(
-            f"a list of any of {', '.join(map(repr, KEEP_WHOLE))}",
-            lambda value: (
-                COLLECTION.accepts(value) and all(k in KEEP_WHOLE for k in value)
-            ),
+            f"a list of any of {', '.join(map(repr, _KINDS))}",
+            lambda value: COLLECTION.accepts(value) and all(k in _KINDS for k in value),
         ),
         "keep_tags": NONE
         | Rule(
@@ -251,7 +252,11 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     def _rules_for_words(self, profile: Profile) -> tuple[str, ...]:
         if _is_auto(self.keep_whole):
             return profile.keep_whole
-        return tuple(sorted({r for kind in self.keep_whole for r in KEEP_WHOLE[kind]}))
+        rules_of = KEEP_WHOLE | {"auto": profile.keep_whole}
+        rules = {rule for kind in self.keep_whole for rule in rules_of[kind]}
+        if "contraction" in rules:  # It keeps the 's that "auto" leaves out.
+            rules -= {"contraction_not_possessive", "no_possessive"}
+        return tuple(sorted(rules))
 
     def _unused_parameters(self) -> list[str]:
         keeps_whole = not _is_auto(self.keep_whole) and len(self.keep_whole)

@@ -1,12 +1,15 @@
 """The folds that write Traditional Chinese in Simplified characters."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice, product
 
 from .._caching import load_once
-from .._kernels.scripts import Simplifier
+from .._kernels.dictionary import read_dictionary
+from .._kernels.scripts import LISTED_FREQUENCY, Simplifier
 from .._unicode import DOUBTFUL, MORE_SIMPLIFIED, SIMPLIFIED
+from . import jieba_data
 from .lexicon import load_lexicon
 
 SIMPLIFY = "token_simplified"
@@ -17,13 +20,50 @@ TABLES: dict[str, tuple[dict[int, int], dict[int, int]]] = {
     SIMPLIFY: (SIMPLIFIED | MORE_SIMPLIFIED, DOUBTFUL),
 }
 _MOST_SPELLINGS = 256
+_DOUBTFUL = "".join(map(chr, DOUBTFUL))
 
 
 @load_once(len(TABLES))
 def simplifier(fold: str) -> Simplifier:
     forms, doubtful = TABLES[fold]
-    words = load_lexicon(None, (), True, False).words if doubtful else None
-    return Simplifier(forms, doubtful, words)
+    if not doubtful:
+        return Simplifier(forms)
+    words = load_lexicon(None, (), True, False).words
+    return Simplifier(forms, doubtful, words, _only_simplified())
+
+
+def simplifier_for(
+    fold: str, words: Iterable[str], dictionary: str | None
+) -> Simplifier:
+    """Give one that keeps the user's words whole, and those new in a `dictionary`."""
+    if not TABLES[fold][1]:
+        return simplifier(fold)
+    is_at_stake = re.compile(f"[{_DOUBTFUL}{_DOUBTFUL.translate(DOUBTFUL)}]").search
+    listed = tuple(filter(is_at_stake, words))
+    listed += _new_doubtful_words(dictionary) if dictionary else ()
+    return _simplifier_with(fold, listed) if listed else simplifier(fold)
+
+
+@load_once(4)
+def _simplifier_with(fold: str, listed: tuple[str, ...]) -> Simplifier:
+    content = jieba_data.read_bytes(jieba_data.DICTIONARY)
+    words = read_dictionary(content, sum(map(len, listed)))[0]
+    for word in listed:
+        words.add(word, LISTED_FREQUENCY)
+    return Simplifier(*TABLES[fold], words, _only_simplified())
+
+
+@load_once(4)
+def _new_doubtful_words(dictionary: str) -> tuple[str, ...]:
+    stock = load_lexicon(None, (), True, False).words
+    found = re.findall(rf"(?m)^[^\s{_DOUBTFUL}]*+[{_DOUBTFUL}]\S*", dictionary)
+    return tuple(word for word in found if not stock.frequency(word, 0))
+
+
+@cache
+def _only_simplified() -> list[int]:
+    """Give the Simplified forms that Big5 lacks. It has 后 and 里, which both use."""
+    return [c for c in set(SIMPLIFIED.values()) if not chr(c).encode("big5", "ignore")]
 
 
 def in_both_scripts(word: str, fold: str) -> Iterator[str]:

@@ -48,6 +48,7 @@ _CONTRACTED = {
     "would might must",
     "'s": "he she it that there here who what where how let",
 }
+_IN_FULL = {"ai": "am", "ca": "can", "sha": "shall", "wo": "will"}
 KEYWORD_STOP_WORDS = BUILT_IN["chinese+english"].union(
     _STUBS.split(),
     *(
@@ -103,7 +104,13 @@ def spellings(word: str, script_fold: str) -> Iterator[str]:
 
 
 def with_contractions(words: set[str]) -> set[str]:
-    """Add the contractions of stop words, such as "you're", and "it" for "it's"."""
+    """Add the contractions of stop words, such as "you're".
+
+    "don't" needs "not" as well as "do", so that a list which keeps negations keeps it.
+    """
     endings = ["ll", "re", "ve", "d", "m", *{"t"} & words]
-    stems = {word.removesuffix("'s") for word in words if word.isascii()}
+    stems = {word for word in words if word.isascii()}
+    if "not" in words:
+        verbs = _CONTRACTED["n't"].split()
+        stems |= {f"{verb}n't" for verb in verbs if _IN_FULL.get(verb, verb) in words}
     return words | stems | set(map("'".join, product(stems, endings)))

@@ -252,6 +252,16 @@ def test_a_vocabulary_is_folded_as_the_text_is_and_keeps_its_names():
     tfidf = SmoothedTfidf(vocabulary=terms, n_jobs=2).fit(texts).partial_fit(["Gpu"])
     idf = pickle.loads(pickle.dumps(tfidf)).idf_
     np.testing.assert_allclose(idf, np.log(4 / np.array([3, 1, 2])) + 1)
-    with pytest.warns(UserWarning, match="'GPU' can never match"):
+    with pytest.warns(UserWarning, match="'GPU' and 'gpu' .* 'GPU' can never match"):
         both = BagOfWords(vocabulary=["GPU", "gpu"]).transform(texts)
     assert both.toarray().tolist() == [[0, 2], [0, 0]]
+
+
+def test_a_term_of_a_vocabulary_keeps_what_the_cut_would_trim():
+    terms = ["Apple's", "apple", "McDonald’s menu", "_id", "id", "__init__"]
+    texts = ["Apple's McDonald's menu _id __init__", "apple id user_id é"]
+    expected = [[1, 0, 1, 1, 0, 1], [0, 1, 0, 0, 1, 0]]
+    counts = NGramVectorizer(vocabulary=terms).fit(texts)
+    for same in counts, pickle.loads(pickle.dumps(counts)), to_sklearn(counts):
+        assert same.transform(texts).toarray().tolist() == expected
+    assert counts.transform([["_id", "Apple's"]]).indices.tolist() == [0, 3]

@@ -17,6 +17,9 @@ HAN = re.compile("[\u4e00-\u9fd5]+")
 IDEOGRAPH = "々〇〡-〩〸-〻\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 FULL_WIDTH = {0x3000: " "} | {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 FORMS = SIMPLIFIED | MORE_SIMPLIFIED
+ONLY_SIMPLIFIED = {
+    c for c in map(chr, SIMPLIFIED.values()) if not c.encode("big5", "ignore")
+}
 MARK = "".join(
     chr(code)
     for code in [*range(0x20000), *range(0xE0000, 0xE1000)]
@@ -39,8 +42,9 @@ def unit_pattern(keep_whole):
     if keep_whole != "auto":
         joins, dropped = "".join(f"|{JOINS[kind]}" for kind in keep_whole), "(?!)"
     return re.compile(
-        rf"(?P<word>[{IDEOGRAPH}]|{LETTER}(?:{LETTER}|[{MARK}]|(?<=\d)\.(?=\d)"
-        rf"|_(?=_?{LETTER}){joins})*+(?P<dropped>{dropped})?)"
+        rf"(?P<word>(?P<han>[{IDEOGRAPH}])|{LETTER}(?:{LETTER}|[{MARK}]|(?<=\d)\.(?=\d)"
+        rf"|_(?=_?{LETTER}){joins})*+)"
+        rf"(?P<dropped>(?(han)(?!..')){dropped})?"
         r"|(?P<space>\s)"
         rf"|(?P<symbol>(?:[🇦-🇿]{{2}}|.)(?:[{MARK}🏻-🏿]|\u200d[^\w\s{IDEOGRAPH}])*)"
     )
@@ -59,28 +63,50 @@ def is_invisible(character, before):
 
 def folded(text):
     text = re.sub("[•‧・]", "·", text.replace("’", "'"))
-    text = text.translate(FULL_WIDTH).translate(RADICALS)
+    text = text.translate(FULL_WIDTH)
+    letter = r"(?=[\0-\u02af\u0370-\u052f])[^\W\d_]"
+    ending = r"(?ai:s|t|d|m|ll|re|ve)(?!`|(?=[\0-\u052f])\w)"
+    text = re.sub(f"(?<={letter})(?:[‘ʼ´](?={letter})|`(?={ending}))", "'", text)
+    text = text.translate(RADICALS)
     text = re.sub("[ﬀ-ﬆ]", lambda match: unicodedata.normalize("NFKC", match[0]), text)
     kept = (c for before, c in pairwise(" " + text) if not is_invisible(c, before))
     return unicodedata.normalize("NFC", "".join(kept))
 
 
 def simplify(text):
-    """A doubtful character changes where that puts it in a commoner word."""
+    """A doubtful character changes where that puts it in a commoner word.
 
-    def commonest(text, at):
+    In Simplified text that word is not rare, and overlaps no other. In any other text,
+    著 in no word is the particle.
+    """
+    words = jieba_words()
+
+    def is_certain(text, start, at, end):
+        edges = [start] * (0 < start < at) + [end] * (at + 1 < end < len(text))
+        overlaps = any(words.get(text[edge - 1 : edge + 1]) for edge in edges)
+        return words.get(text[start:end], 0) >= 10 and not overlaps
+
+    def commonest(text, at, is_strict=False):
         spans = (
             (s, s + n) for n in (2, 3, 4) for s in range(max(at - n + 1, 0), at + 1)
         )
-        return max(
-            (jieba_words().get(text[a:b], 0) for a, b in spans if b <= len(text)),
-            default=0,
-        )
+        spans = [(a, b) for a, b in spans if b <= len(text)]
+        spans = [
+            (a, b) for a, b in spans if not is_strict or is_certain(text, a, at, b)
+        ]
+        return max((words.get(text[a:b], 0) for a, b in spans), default=0)
 
+    is_simplified = text == text.translate(FORMS) and bool(ONLY_SIMPLIFIED & set(text))
     text = text.translate(FORMS)
     for at, character in enumerate(text):
         other = text[:at] + character.translate(DOUBTFUL) + text[at + 1 :]
-        if other != text and commonest(other, at) > commonest(text, at):
+        if other == text or text[at - 1 : at + 1] == "所著":
+            continue
+        as_written = commonest(text, at)
+        may_be_particle = character == "著" and HAN.fullmatch(text[at - 1 : at])
+        if commonest(other, at, is_simplified) > as_written or (
+            may_be_particle and not (as_written or is_simplified)
+        ):
             text = other
     return text
 
@@ -113,6 +139,7 @@ class PlainAuto:
     ):
         self.jieba, self.hmm, self.keep_symbols = new_jieba(), hmm, keep_symbols
         self.script, self.unit = script, unit_pattern(keep_whole)
+        self.is_default = keep_whole == "auto"
         self.keeps_numbers = keep_whole == "auto" or "number" in keep_whole
         user_words = [simplify(word) for word in user_words]
         for word in user_words:
@@ -143,7 +170,7 @@ class PlainAuto:
         return tokens
 
     def pieces(self, text):
-        route = self.route(list(self.units(text)))
+        route = self.without_possessives(self.route(list(self.units(text))), text)
         for is_han, steps in groupby(route, lambda step: step[0] == "han"):
             if is_han:
                 run = "".join(piece for _, piece in steps)
@@ -151,12 +178,24 @@ class PlainAuto:
             else:
                 yield from steps
 
+    def without_possessives(self, route, text):
+        """A phrase loses its 's as a word does, even if it ends in a symbol."""
+        at, blank_until = 0, 0
+        for kind, piece in route:
+            is_blank, at = at < blank_until and kind != "phrase", at + len(piece)
+            yield "space" if is_blank else kind, piece
+            may_drop = self.is_default and kind == "phrase" and not HAN.match(piece[-1])
+            if may_drop and re.match(POSSESSIVE, text[at:]):
+                blank_until = at + 2
+
     def units(self, text):
         """Give (text, kind). A leading number is a unit if a user word follows."""
         units = []
         for match in self.unit.finditer(text):
             end = match.start("dropped") if match["dropped"] else match.end()
-            units.append((match.start(), end, match.lastgroup))
+            units.append(
+                (match.start(), end, "word" if match["word"] else match.lastgroup)
+            )
             units += [(end, match.end(), "space")] if match["dropped"] else []
         ends = {end for _, end, _ in units}
         for start, end, kind in units:
@@ -252,7 +291,7 @@ def test_every_character_that_a_fold_changes():
 @pytest.mark.parametrize("keep_symbols", [False, True])
 def test_the_joints_of_words_at_any_place_in_ascii_text(keep_symbols):
     rng, plain = random.Random(0), PlainAuto(keep_symbols=keep_symbols)
-    pieces = [*"a 1 12 ,000 ' 's 'S s t _ __ % . ,".split(), " "]
+    pieces = [*"a 1 12 ,000 ' 's 'S s t _ __ % . , `".split(), " "]
     texts = ["".join(rng.choices(pieces, k=rng.randint(0, 120))) for _ in range(600)]
     tokenizer, expected = Tokenizer(keep_symbols=keep_symbols), list(map(plain, texts))
     assert tokenizer.transform(texts) == list(map(tokenizer, texts)) == expected

@@ -18,6 +18,7 @@ from sklearn.pipeline import make_pipeline
 from support import LABELS, REVIEWS, as_users_save_it, random_text
 
 from sklearn_textrep import BagOfWords, NGramVectorizer, SearchIndex, Tokenizer
+from sklearn_textrep.text.normalize import FOLDS
 
 
 @pytest.mark.parametrize(
@@ -350,3 +351,79 @@ def test_the_dictionary_decides_what_a_doubtful_character_is():
 def test_the_dot_in_a_name_has_many_forms(listed):
     tokenizer = Tokenizer(user_words=[f"玛丽{listed}居里"])
     assert tokenizer("玛丽·居里 玛丽•居里 玛丽・居里 玛丽‧居里") == ["玛丽·居里"] * 4
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [
+        ("陈乾", "陈乾事后表示"),
+        ("陈乾", "陳乾事後表示"),
+        ("王乾", "王乾部长说"),
+        ("王乾", "王乾部長說"),
+        ("张徵", "张徵求见"),
+        ("張徵", "張徵求見"),
+        ("欧阳小小王乾", "歐陽小小王乾部長說"),
+        ("坐著", "坐著名车"),
+    ],
+)
+def test_a_listed_word_decides_its_doubtful_character(word, text):
+    assert Tokenizer(user_words=[word])(text)[0] == text[: len(word)]
+
+
+def test_a_dictionary_decides_a_doubtful_character_too(tmp_path):
+    (path := tmp_path / "words.txt").write_text("陈乾 9\n事后 9\n", encoding="utf-8")
+    assert Tokenizer(dictionary=path, hmm=False)("陳乾事後") == ["陳乾", "事後"]
+
+
+@pytest.mark.parametrize(
+    ("text", "simplified"),
+    [
+        ("鲁迅所著的小说", "鲁迅所著的小说"),
+        ("魯迅所著的小說", "鲁迅所著的小说"),
+        ("王乾部长说", "王乾部长说"),
+        ("鲁迅著", "鲁迅著"),
+        ("他说很著急", "他说很着急"),
+        ("坐著", "坐着"),
+        ("帶著", "带着"),
+        ("寫著", "写着"),
+        ("笑著說", "笑着说"),
+        ("顯著的名著", "显著的名著"),
+    ],
+)
+def test_a_doubtful_character_follows_the_script_of_its_text(text, simplified):
+    tokens = Tokenizer(script="simplified")(text)
+    assert "".join(tokens) == simplified
+    assert ("所著" in tokens) == ("所著" in text)
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("T恤's C++'s 小明’s", "T恤 C++ 小明"),
+        ("C++'s speed", "C++ speed"),
+        ("按's'键", "按 s 键"),
+        ("don‘t donʼt don´t O‘Brien Appleʼs", "don't don't don't O'Brien Apple"),
+        ("don`t we`ll Apple`s", "don't we'll Apple"),
+        ("from`table` a`s` ‘t’", "from table a s t"),
+    ],
+)
+def test_an_apostrophe_leaves_no_stray_letter(text, tokens):
+    tokenizer = Tokenizer()
+    assert tokenizer(text) == tokenizer.transform([text])[0] == tokens.split()
+    assert [token for token, *_ in tokenizer.spans(text)] == tokens.split()
+
+
+def test_the_kernel_folds_apostrophes_as_python_does():
+    rng, tokenizer = random.Random(0), Tokenizer(keep_symbols=True, keep_whole=())
+    fold = FOLDS["punctuation"]
+    for _ in range(3000):
+        text = "".join(rng.choices([*"```‘ʼ´aStlé1_人я", "ll", "re"], k=8))
+        assert "".join(tokenizer(text)) == fold(text), text
+
+
+def test_keep_whole_can_add_to_the_default():
+    text = "don't Apple's 12.5% www.a.org"
+    added = Tokenizer(keep_whole=["auto", "url"])
+    assert added(text) == ["don't", "Apple", "12.5%", "www.a.org"]
+    assert Tokenizer(keep_whole=["auto", "contraction"])(text)[1] == "Apple's"
+    assert Tokenizer(keep_whole=["url"])(text) == "don t Apple s 12.5 www.a.org".split()

@@ -182,6 +182,22 @@ def test_a_contraction_goes_with_its_stop_word():
     )
 
 
+@pytest.mark.parametrize("tail", ["", " é"])
+def test_a_stop_word_with_s_leaves_the_word_without(tail):
+    listed = ["Apple's", "let's", "one's", "c's", "green tea's"]
+    words = BagOfWords(stop_words=listed).build_analyzer()
+    kept = "apple let one c green tea"
+    assert words(kept + tail) == (kept + tail).split()
+    assert words("Apple's LET’S one's green tea's c's" + tail) == tail.split()
+
+
+def test_a_negation_goes_if_its_verb_and_not_are_stop_words():
+    text = "don't isn't can't won't needn't go"
+    assert BagOfWords(stop_words="english").build_analyzer()(text) == ["needn't"]
+    words = BagOfWords(stop_words=["do", "is", "can"]).build_analyzer()
+    assert words(text) == text.split()
+
+
 def test_a_callable_that_rewrites_stop_words_is_named():
     def stems(text):
         return [word.removesuffix("s") for word in text.split()]
