@@ -40,6 +40,7 @@ def _analyzer_2(analyzer: Plain, estimator: Any) -> Plain:
             "keep_whole": () if isinstance(whole, str) else tuple(whole),
             "keeps_words_whole": False,
             "script_fold": "token_script",
+            "untrimmed": (),
         }
     folds = {"punctuation": None, "token_simplified": "token_script"}
     return _with_folds(analyzer, folds, tokenizer)
@@ -116,7 +117,7 @@ _BACK_TO: dict[int, Rewrites] = {
         },
         "elmo_model": _elmo_model_2,
         "keyword_model": _keyword_model_2,
-        "pooling_model": lambda model, _: model | {"folds": ()},
+        "pooling_model": lambda model, _: model | {"folds": (), "uses_parts": False},
         "vector_file": lambda file, _: file | {"record": "vector_file_2"},
     },
     1: {

@@ -35,6 +35,7 @@ from ..text.stream import Stream
 from ..text.terms import Terms
 from .corpus import WINDOW_RULES, Corpus
 from .formats import MAX_DIMENSIONS
+from .parts import ids_or_parts
 from .word_vectors import Spellings, VectorTable, WordVectors, named_folds
 
 # The kernels work on this many floats at a time.
@@ -74,6 +75,8 @@ class PoolingModel(Record, kind="pooling_model"):
     idf: Array | None
     # What the table's words go through to match the text.
     folds: tuple[str, ...] = ()
+    # Whether a token with no vector, such as "don't", counts as its parts.
+    uses_parts: bool = False
 
     @cached_property
     def table(self) -> VectorTable:
@@ -110,6 +113,10 @@ class PoolingModel(Record, kind="pooling_model"):
         table = TermTable()
         stream = self.analyzer.scan(batch, table, grow=True)
         return Terms.from_table(table), stream
+
+    def ids_with_parts(self, batch: Batch) -> TokenStream:
+        """Give ids in `spellings`, with its parts for a token that is not there."""
+        return ids_or_parts(*self.words_of(batch), self.spellings.terms)
 
     def pool_batch(self, batch: Batch) -> Array:
         words, stream = self.words_of(batch)

@@ -11,6 +11,7 @@ from .._caller import warn_of_data
 from .._references import FileReference
 from .._typing import Array, Documents, FilePath
 from .._validation import InvalidInputError, Rule
+from ..counting.rows import Rows
 from ..counting.statistics import count_corpus
 from ..text.analyzer import Batch
 from ..text.options import (
@@ -173,17 +174,18 @@ class PretrainedVectors(VectorTransformer):
         model = PoolingModel(
             analyzer, source, self.pooling, None, named_folds(analyzer)
         )
+        if analyzer.cutter.joins_parts and model.table.subwords is None:
+            model = replace(model, uses_parts=True)
         stream = None
         if self._needs_fit():
-            terms, rows = model.spellings
             stream = Stream.of(analyzer, cast(Documents, X), self)
             if keeps_batches:
                 stream = stream._replace(batches=list(stream.batches))
-            counted = count_corpus(stream, given=terms, is_fixed=True).statistics
+            by_spelling, n_documents = _document_frequency(model, stream)
             # A row is as common as its commonest spelling.
             frequency = np.zeros(len(model.table.terms), np.int64)
-            np.maximum.at(frequency, rows[:-1], counted.document_frequency)
-            model = replace(model, idf=self._idf(frequency, counted.n_documents))
+            np.maximum.at(frequency, model.spellings.rows[:-1], by_spelling)
+            model = replace(model, idf=self._idf(frequency, n_documents))
         _ = model.table  # Held from now on, so that it works after the file is gone.
         return model, stream
 
@@ -200,11 +202,13 @@ class PretrainedVectors(VectorTransformer):
             counts.append((len(tokens.ids), lacks_vector[tokens.ids].sum()))
             return rows
 
-        rows = model.stack(
-            stream.scan(model.spellings.terms, pool)
-            if model.table.subwords is None
-            else stream.map(pool_with_subwords)
-        )
+        if model.table.subwords is not None:
+            blocks = stream.map(pool_with_subwords)
+        elif model.uses_parts:
+            blocks = stream.map(lambda batch: pool(model.ids_with_parts(batch)))
+        else:
+            blocks = stream.scan(model.spellings.terms, pool)
+        rows = model.stack(blocks)
         n_tokens, n_unknown = np.sum(counts, axis=0)
         if n_tokens >= _ENOUGH_TO_TELL and 2 * n_unknown > n_tokens:
             # The text has no figures, so that Python shows it once.
@@ -213,3 +217,16 @@ class PretrainedVectors(VectorTransformer):
                 "language and script, and that the tokenizer cuts as theirs did."
             )
         return rows
+
+
+def _document_frequency(model: PoolingModel, stream: Stream) -> tuple[Array, int]:
+    """Count the documents that have each spelling, and all of them."""
+    terms = model.spellings.terms
+    if not model.uses_parts:
+        counted = count_corpus(stream, given=terms, is_fixed=True).statistics
+        return counted.document_frequency, counted.n_documents
+    frequency, n_documents = np.zeros(len(terms), np.int64), 0
+    for rows in stream.map(lambda batch: Rows.from_stream(model.ids_with_parts(batch))):
+        np.add.at(frequency, rows.columns, 1)
+        n_documents += len(rows.lengths)
+    return frequency, n_documents

@@ -260,3 +260,15 @@ def test_a_file_is_read_once_and_stays_out_of_the_pickle(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match=r"v\.txt has changed"):
         pickle.loads(saved).transform(["w1"])
     assert clone(PretrainedVectors(ROYAL)).vectors is ROYAL
+
+
+@pytest.mark.parametrize("pooling", ["mean", "idf", "max"])
+def test_a_token_with_no_vector_counts_as_its_parts(pooling):
+    words = "do n't don t 12.5 isn we 'll l' amour 1299 can't can".split()
+    vectors = WordVectors(words, np.eye(len(words)))
+    texts = ["don't do", "12.5%", "isn't x'y", "", "we'll l'amour", "1,299", "can't"]
+    parts = ["do n't do", "12.5", "isn t", "", "we 'll l' amour", "1299", "can't"]
+    ours = PretrainedVectors(vectors, pooling=pooling)
+    plain = PretrainedVectors(vectors, pooling=pooling, tokenizer="whitespace")
+    np.testing.assert_allclose(ours.fit_transform(texts), plain.fit_transform(parts))
+    assert not plain.transform(["don't 12.5%"]).any()
