@@ -98,7 +98,10 @@ cdef int64_t commonest(
     cdef Py_ssize_t start, end, n = text.chars.size
     cdef uint32_t node
     cdef int64_t frequency, highest = 0
-    for start in range(max(at - LONGEST_LISTED + 1, 0), at + 1):
+    # The user's words are added last. Only they are worth a long look back.
+    cdef bint has_listed = words.frequencies.data[words.frequencies.size - 1] == LISTED
+    cdef Py_ssize_t reach = LONGEST_LISTED if has_listed else LONGEST_WORD
+    for start in range(max(at - reach + 1, 0), at + 1):
         node, end = first_node(words, chars[start]), start + 1
         while node and end < n:
             node, end = next_node(words, node, chars[end]), end + 1

@@ -16,7 +16,7 @@ _JOINTS = "',%"
 def ids_or_parts(words: Terms, stream: TokenStream, known: Terms) -> TokenStream:
     """Take ids in `words` to `known`. A word that it lacks gives those of its parts."""
     ids = words.ids_in(known.table)
-    joints = np.flatnonzero(np.isin(words.text, list(_JOINTS.encode())))
+    joints = np.concatenate([np.flatnonzero(words.text == ord(c)) for c in _JOINTS])
     joined = np.unique(np.searchsorted(words.offsets, joints, "right") - 1)
     joined = joined[ids[joined] < 0]
     if not len(joined):
@@ -26,9 +26,14 @@ def ids_or_parts(words: Terms, stream: TokenStream, known: Terms) -> TokenStream
     sizes[joined] = list(map(len, parts))
     starts[joined] = len(ids) + offsets_of(sizes[joined])[:-1]
     all_ids: Ids = np.append(ids, np.fromiter(chain.from_iterable(parts), np.int32))
-    sizes = sizes[stream.ids]
+    # Most tokens are one id, so only the further parts of the others are inserted.
+    places = np.flatnonzero((sizes > 1).take(stream.ids))
+    split = stream.ids[places]
+    further = all_ids[ranges(starts[split] + 1, sizes[split] - 1)]
+    places = np.repeat(places, sizes[split] - 1)
     return TokenStream(
-        all_ids[ranges(starts[stream.ids], sizes)], offsets_of(sizes)[stream.offsets]
+        np.insert(all_ids[starts].take(stream.ids), places + 1, further),
+        stream.offsets + np.searchsorted(places, stream.offsets),
     )
 
 
