@@ -29,12 +29,12 @@ yesterday monday tuesday wednesday thursday friday saturday sunday
 thousand million billion
 进行 可以 可能 能够 需要 具有 成为 作为 认为 表示 提出 给出 采用 利用 使用 基于 针对
 结合 得到 得出 表明 显示 发现 存在 包括 出现 开始 觉得 知道 应该 本文 记者
-时候 情况 方面
+时候 情况 方面 根本 实在 只能 还会 总体 其实 居然 竟然 简直 确实 很 太 最 更 挺
 """
 FUNCTION_WORDS = KEYWORD_STOP_WORDS.difference(_CONTENT.split()).union(
     _VERBS.split(), _VAGUE.split()
 )
 # One may start a phrase, which would else say the opposite.
-NEGATIONS = frozenset({"不", "没", "没有", "无", "非", "not", "no"})
+NEGATIONS = frozenset({"不", "没", "没有", "无", "非", "不能", "不会", "无法", "not", "no"})
 # How jieba's tags start for conjunctions, adverbs, particles, numerals and the like.
 FUNCTION_TAGS = ("c", "d", "e", "f", "m", "o", "p", "q", "r", "t", "u", "y")

@@ -32,7 +32,7 @@ from sklearn_textrep.text.normalize import FOLDS
         ("don't don’t Apple's APPLE’S", "don't don't apple apple"),
         ("售价1,299.00元，上升12.5%", "售价 1,299.00 元 上升 12.5%"),
         ("an _important_ note __init__ a_b a__b", "an important note init a_b a__b"),
-        ("別著急", "別 著急"),
+        ("別著急", "別著急"),  # jieba has 别着急 as one word.
         ("v1.2.3", "v1.2.3"),
         ("３．５", "3.5"),
         ("𠮷野家", "𠮷 野家"),
