@@ -32,6 +32,7 @@ from .embeddings.word2vec import Word2Vec
 from .embeddings.word_vectors import WordVectors
 from .inspection.class_terms import explain_model
 from .inspection.keywords import KeywordExtractor
+from .inspection.new_words import find_new_words
 from .inspection.plotting import plot_terms
 from .inspection.prediction import explain_prediction
 from .language.ngram_model import NGramLanguageModel
@@ -72,6 +73,7 @@ __all__ = [
     "WordVectors",
     "explain_model",
     "explain_prediction",
+    "find_new_words",
     "from_sklearn",
     "plot_terms",
     "to_sklearn",

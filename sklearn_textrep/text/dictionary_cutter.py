@@ -97,6 +97,16 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
             self, keep_tags=None, for_search=False, checksum=self._plain_checksum
         )
 
+    @property
+    def without_guesses(self) -> Self:
+        """The plain cutter with no HMM, which gives known words and characters."""
+        cutter = replace(self.plain, hmm=False)
+        return replace(cutter, checksum=cutter._plain_checksum)
+
+    def knows(self, word: str) -> bool:
+        """Whether the dictionary or the user words have this Chinese word."""
+        return any(self._lexicon.words.frequency(w, 0) for w in self._spellings(word))
+
     def word_lists(self) -> tuple[list[UserWord], str | None]:
         """Give the user words and the dictionary, as `load` takes them."""
         tags = dict(self.user_tags)
