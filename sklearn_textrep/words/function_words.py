@@ -35,6 +35,8 @@ FUNCTION_WORDS = KEYWORD_STOP_WORDS.difference(_CONTENT.split()).union(
     _VERBS.split(), _VAGUE.split()
 )
 # One may start a phrase, which would else say the opposite.
-NEGATIONS = frozenset({"不", "没", "没有", "无", "非", "不能", "不会", "无法", "not", "no"})
+NEGATIONS = frozenset(
+    {"不", "没", "没有", "无", "非", "不能", "不会", "无法", "not", "no"}
+)
 # How jieba's tags start for conjunctions, adverbs, particles, numerals and the like.
 FUNCTION_TAGS = ("c", "d", "e", "f", "m", "o", "p", "q", "r", "t", "u", "y")
