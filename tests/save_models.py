@@ -38,7 +38,7 @@ def fit_all(folder):
         ),
         "dense_search": textrep.SearchIndex(textrep.SmoothedTfidf(sparse_output=False)),
         "hybrid": textrep.SearchIndex([textrep.BM25(), textrep.OneHot()]),
-        "jieba_keywords": textrep.KeywordExtractor(idf="jieba"),
+        "jieba_keywords": textrep.KeywordExtractor(method="tfidf", idf="jieba"),
     }
     for model in models.values():
         model.fit(REVIEWS)
