@@ -40,6 +40,7 @@ nav:
   - Chinese:
       - tokenizer.md
       - traditional-chinese.md
+      - new-words.md
       - from-jieba.md
       - 从评论表格到分类器: zh/classifier.md
   - Methods:
