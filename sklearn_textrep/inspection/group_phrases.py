@@ -1,7 +1,8 @@
 """What sets each group of documents apart from the rest."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -17,19 +18,15 @@ from .runs import Runs
 def phrases_of_groups(
     batches: Iterable[Runs], groups: Any, top_k: int | None
 ) -> dict[Any, Keywords]:
-    if isinstance(groups, str | bytes) or not isinstance(groups, Iterable):
-        raise InvalidInputError(
-            "groups must be a label for each document, such as a clusterer's labels_."
-        )
-    labels, found = list(as_list(groups)), list(batches)
+    labels, found = _labels_of(groups), list(batches)
     n_documents = sum(len(runs.units.hashes) for runs in found)
     if len(labels) != n_documents:
         raise InvalidInputError(
             f"There are {n_documents:,} documents and {len(labels):,} labels in groups."
         )
-    names = sorted(
-        {x for x in labels if not is_missing(x)}, key=lambda x: (isinstance(x, str), x)
-    )
+    names = [label for label in dict.fromkeys(labels) if not is_missing(label)]
+    with suppress(TypeError):  # Labels with no order stay as they came.
+        names = sorted(names)
     number_of = {name: number for number, name in enumerate(names)}
     group = np.array([number_of.get(label, -1) for label in labels], int)
     if len(set(group.tolist())) < 2:
@@ -52,6 +49,23 @@ def phrases_of_groups(
         is_good = (scores > 1e-9) & (counts >= min(size, 2))
         result[name] = list(islice(phrases.best(ids[is_good], scores[is_good]), top_k))
     return result
+
+
+def _labels_of(groups: Any) -> list[Any]:
+    shape = getattr(groups, "shape", ())
+    if shape[1:] == (1,):
+        groups, shape = np.asarray(groups).ravel(), shape[:1]
+    is_odd = isinstance(groups, str | bytes | Mapping | Set) or len(shape) > 1
+    if not is_odd and isinstance(groups, Iterable):
+        # tolist() would make numbers of NumPy's dates.
+        has_dates = isinstance(groups, np.ndarray) and groups.dtype.kind in "mM"
+        labels = list(groups) if has_dates else as_list(groups)
+        if all(isinstance(label, Hashable) for label in labels):
+            return labels
+    raise InvalidInputError(
+        "groups must be one label for each document, in order, such as a clusterer's "
+        "labels_."
+    )
 
 
 def z_scores(inside: Array, n_inside: int, outside: Array, n_outside: int) -> Array:

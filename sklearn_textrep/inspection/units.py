@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -13,7 +14,7 @@ from ..text.analyzer import Analyzer, Batch
 from ..text.dictionary_cutter import DictionaryCutter
 from ..text.positions import offsets_of
 from ..text.terms import Terms
-from ..words.function_words import FUNCTION_TAGS, FUNCTION_WORDS, NEGATIONS
+from ..words.function_words import DEGREES, FUNCTION_TAGS, FUNCTION_WORDS, NEGATIONS
 from ..words.jieba_data import FIRST_HAN, LAST_HAN
 from ..words.scripts import SIMPLIFY, simplifier
 from ..words.stop_words import ACRONYMS
@@ -21,13 +22,20 @@ from ..words.word_files import HAN
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-_PLURAL = re.compile(r"(?:(?<=[a-z]{2}[^\Wsui])(?<!^new)s|(?<=ss|.x)es|(?<=[cs]h)es?)$")
-_HYPHENS, _SPACES = (list(map(ord, each)) for each in ("-‐‑", " \xa0"))
+# What a regular plural and its singular lose to be alike, as viru-s and viru-ses do.
+_ENDING = re.compile(
+    r"(?<=\w\w\w)(?:(?<=[ui])s(?:es?)?|(?<=ss|.x)es|(?<=[cs]h|.o)es?|(?<!s)(?<!^new)s)$"
+)
+_HYPHENS, _SPACES, _APOSTROPHES = (
+    list(map(ord, each)) for each in ("-‐‑－", " \xa0", "'’")
+)
+_PUNCTUATION = ",.;:!?()[]\"'“”‘’…，。；：！？、（）《》"
 _LISTS = {
     "function": FUNCTION_WORDS,
     "negation": NEGATIONS,
     "acronym": ACRONYMS,
     "link": {"of"},
+    "degree": DEGREES,
 }
 _LISTED = {name: Terms.from_strings(words) for name, words in _LISTS.items()}
 
@@ -78,15 +86,14 @@ class _Words(NamedTuple):
     is_number: Array
     is_mark: Array
     is_inflected: Array
-    # What it is in `Units.folded`.
+    # What it is in `Units.folded`: first each word as a singular, then each as it is.
     keys: Array
 
     @classmethod
     def of(cls, words: Terms) -> Self:
-        listed = "\0".join(word.replace("\0", " ") for word in words.strings())
-        listed = listed if listed.isascii() else simplifier(SIMPLIFY)(listed)
+        listed, lowered = _plain(words.strings())
         keys = np.array(listed.split("\0")[: len(words)], object)
-        plain = Terms.from_strings(listed.lower().split("\0")[: len(words)])
+        plain = Terms.from_strings(lowered)
         characters = code_points(listed)
         owners = np.cumsum(characters == 0)[
             (characters >= FIRST_HAN) & (characters <= LAST_HAN)
@@ -99,18 +106,52 @@ class _Words(NamedTuple):
             [len(word) > 6 and word.endswith(("ed", "ly")) for word in others],
         ]
         # The spaces keep "art" from being a part of "start".
-        keys[~is_han] = [f" {_singular(word)} " for word in others]
+        keys = np.tile(keys, 2)
+        keys[np.tile(~is_han, 2)] = [
+            f" {word} " for word in [*map(_singular, others), *others]
+        ]
         return cls._make([plain, is_han, *flags, keys])
+
+
+def _plain(words: list[str]) -> tuple[str, list[str]]:
+    """Give the words in Simplified characters: joined, and each in lower case."""
+    listed = "\0".join(word.replace("\0", " ") for word in words)
+    listed = listed if listed.isascii() else simplifier(SIMPLIFY)(listed)
+    return listed, listed.lower().replace("’", "'").split("\0")[: len(words)]
+
+
+def _trim(tokens: Array, words: Terms) -> Terms:
+    """Take out of the spans the punctuation that a cut at spaces leaves on words."""
+    given = words.strings()
+    bare = [word.strip(_PUNCTUATION) or word for word in given]
+    moves = [
+        (start := word.find(part), start + len(part) - len(word))
+        for word, part in zip(given, bare, strict=True)
+    ]
+    tokens["span"] += np.array(moves, np.int32).reshape(-1, 2)[tokens["id"]]
+    return Terms.from_strings(bare)
+
+
+def _is_capital(characters: Array) -> Array:
+    return _capitals().take(characters, mode="clip")
+
+
+@cache
+def _capitals() -> Array:
+    return np.array([chr(code).isupper() for code in range(0x10000)])
 
 
 def _singular(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ie")):
         return word[: word.rindex("i")] + "y"
-    return _PLURAL.sub("", word) if word.endswith(("s", "he")) else word
+    return _ENDING.sub("", word) if word.endswith(("s", "e")) else word
 
 
 def units_of(analyzer: Analyzer, batch: Batch, keep_numbers: bool) -> Units:
     text, tokens, vocabulary, starts = _tokens_of(analyzer, batch)
+    has_dictionary = isinstance(analyzer.cutter, DictionaryCutter)
+    if not has_dictionary:
+        vocabulary = _trim(tokens, vocabulary)
     words = _Words.of(vocabulary)
     tokens = tokens.compress(~words.is_mark[tokens["id"]])
     ids, spans = tokens["id"].astype(int), tokens["span"].astype(int)
@@ -121,39 +162,47 @@ def units_of(analyzer: Analyzer, batch: Batch, keep_numbers: bool) -> Units:
             return np.zeros(len(ids), bool)
         return words.plain.ids_in(wanted.table).take(ids) >= 0
 
-    characters = code_points(text + "\n")
-    is_capital = (characters >= ord("A")) & (characters <= ord("Z"))
+    characters = code_points(text + "\n\n\n")
+    ends_upper = _is_capital(characters[spans[:, 1] - 1])
     is_function = among(_LISTED["function"])
-    is_barred = tokens["is_stop"] & ~is_function
-    is_function &= ~(among(_LISTED["acronym"]) & is_capital[spans[:, 1] - 1])
+    is_function &= ~(among(_LISTED["acronym"]) & ends_upper)
+    is_function |= is_number & (not keep_numbers)
     if isinstance(cutter := analyzer.cutter, DictionaryCutter):
         if is_han.any() and cutter.keep_tags is None:
             tags = [*cutter.tagger.names, "none"]  # A list's tokens have no tags.
             by_tag = np.array([t[0] in FUNCTION_TAGS and t != "eng" for t in tags])
             is_function |= is_han & by_tag[tokens["tag"]]
-        is_users = among(Terms.from_strings({w.lower() for w, _ in cutter.user_words}))
-        is_function &= ~is_users
-        is_barred |= tokens["is_stop"] & is_users
-    is_content = ~is_function & (keep_numbers | ~is_number)
+        if own := [word for word, frequency in cutter.user_words if frequency != 0]:
+            is_function &= ~among(Terms.from_strings(set(_plain(own)[1])))
+    is_barred = tokens["is_stop"] & ~among(_LISTED["link"])
+    is_content = ~is_function
 
-    is_joined, is_next = _gaps(characters, spans, is_han)
+    is_joined, is_next = _gaps(characters, spans, is_han, has_dictionary)
+    # AIDS is no plural.
+    keys = ids + len(vocabulary) * (ends_upper & (np.diff(spans)[:, 0] < 5))
     first = np.flatnonzero(~is_joined)
     last = np.append(first, len(ids))[1:] - 1
     spans = np.c_[spans[first, 0], spans[last, 1]]
-    is_next, starts_upper = is_next[first], is_capital[spans[:, 0]]
+    is_next, starts_upper = is_next[first], _is_capital(characters[spans[:, 0]])
     is_content = np.logical_or.reduceat(is_content, first)
-    is_content &= ~np.logical_or.reduceat(is_barred, first)
-    is_negation = (among(_LISTED["negation"]) & ~is_barred)[first] & (first == last)
+    is_barred = np.logical_or.reduceat(is_barred, first)
+    is_content &= ~is_barred
+    is_negation = among(_LISTED["negation"])[first] & ~is_barred & (first == last)
     is_content &= ~is_negation
     # "of" stays between capitals, as in "Bank of England".
     is_name = is_content & starts_upper
     is_link = among(_LISTED["link"])[first] & is_next & np.roll(is_name & is_next, -1)
     is_link &= np.roll(is_name, 1)
+    # So does a word of degree after a negation, as in "not very clean".
+    is_degree = among(_LISTED["degree"])[first] & ~is_barred & (first == last)
+    is_degree &= is_next & np.roll(is_negation, 1)
+    is_link |= is_degree
+    is_content &= ~is_degree
     is_kept = is_content | is_link | is_negation
     starts_chunk = ~(is_next & np.roll(is_kept, 1)) | is_negation
 
     is_used = np.repeat(is_kept, last - first + 1)
-    ends = offsets_of(np.fromiter(map(len, words.keys), int)[ids] * is_used)
+    ends = offsets_of(np.fromiter(map(len, words.keys), int)[keys] * is_used)
     document = np.searchsorted(starts, spans[:, 0], "right") - 1
     position = np.arange(len(first)) - np.searchsorted(document, document)
     columns = spans, document, position, starts_chunk, ~is_link, is_content
@@ -165,7 +214,7 @@ def units_of(analyzer: Analyzer, batch: Batch, keep_numbers: bool) -> Units:
             words.is_inflected[ids[last[is_kept]]],
             ids[first[is_kept]],
             words.plain,
-            "".join(words.keys[ids[is_used]].tolist()),
+            "".join(words.keys[keys[is_used]].tolist()),
             np.append(ends[first[is_kept]], ends[-1]),
             [hash(text[a : b - 1]) for a, b in pairwise(starts.tolist())],
         ]
@@ -176,20 +225,28 @@ def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
-def _gaps(characters: Array, spans: Array, is_han: Array) -> tuple[Array, Array]:
+def _gaps(
+    characters: Array, spans: Array, is_han: Array, spaces_part_chinese: bool
+) -> tuple[Array, Array]:
     """Tell whether each token is joined to the last, and whether it is next to it.
 
     The last stop of "U.S." is taken into its span.
     """
-    last_end, last_is_han = np.roll(spans[:, 1], 1), np.roll(is_han, 1)
-    is_letter, has_stop = np.diff(spans)[:, 0] == 1, characters[spans[:, 1]] == ord(".")
-    is_close = (spans[:, 0] == last_end + 1) & ~is_han & ~last_is_han
-    is_initial = is_close & is_letter & np.roll(is_letter & has_stop, 1)
-    is_joined = is_initial | is_close & np.isin(characters[last_end], _HYPHENS)
-    spans[:, 1] += is_initial & has_stop
+    start, last_end = spans[:, 0], np.roll(spans[:, 1], 1)
+    last_is_han, gap = np.roll(is_han, 1), characters[last_end]
+    is_letter = np.diff(spans)[:, 0] == 1
+    is_close = (start == last_end + 1) & ~is_han & ~last_is_han
+    is_dotted = is_close & (gap == ord("."))
+    is_initial = is_dotted & is_letter & np.roll(is_letter, 1)
+    is_dotted &= ~_is_capital(characters[start])  # As in Node.js.
+    is_joined = is_initial | is_dotted | is_close & np.isin(gap, _HYPHENS)
+    spans[:, 1] += is_initial & (characters[spans[:, 1]] == ord("."))
     last_end = np.roll(spans[:, 1], 1)
-    is_space = np.isin(characters[last_end], _SPACES) & ~(is_han & last_is_han)
-    return is_joined, spans[:, 0] == last_end + is_space
+    is_possessive = np.isin(characters[last_end], _APOSTROPHES)
+    last_end += 2 * (is_possessive & (characters[last_end + 1] == ord("s")))
+    is_space = np.isin(characters[last_end], _SPACES)
+    is_space &= ~(is_han & last_is_han & spaces_part_chinese)
+    return is_joined, start == last_end + is_space
 
 
 def _tokens_of(analyzer: Analyzer, batch: Batch) -> _Tokens:
@@ -199,9 +256,11 @@ def _tokens_of(analyzer: Analyzer, batch: Batch) -> _Tokens:
         has_han = not (isinstance(document, str) and not re.search(HAN, document))
         analysis = analyzer.analyze(document, has_han, row)
         text, tokens = analysis.text, analysis.tokens
-        if not isinstance(document, str) or (tokens["span"] < 0).any():
-            text, tokens["span"] = _written(analysis.token_strings())
-            sizes = None
+        if (tokens["span"] < 0).any():
+            (text, tokens["span"]), sizes = _written(analysis.token_strings()), None
+        elif not isinstance(document, str):
+            spelt = [text[start:stop] for start, stop in tokens["span"].tolist()]
+            text, tokens["span"] = _written(spelt)
         tokens["span"] += end
         tokens["id"] = analysis.words.ids_in(table, grow=True)[tokens["id"]]
         texts.append(text)

@@ -1,4 +1,4 @@
-"""The words at which a key phrase ends."""
+"""The words at which a key phrase ends, and those that a search weighs lightly."""
 
 from .stop_words import KEYWORD_STOP_WORDS
 
@@ -36,7 +36,20 @@ FUNCTION_WORDS = KEYWORD_STOP_WORDS.difference(_CONTENT.split()).union(
 )
 # One may start a phrase, which would else say the opposite.
 NEGATIONS = frozenset(
-    {"不", "没", "没有", "无", "非", "不能", "不会", "无法", "not", "no"}
-)
+    "不 不是 不太 不够 不能 不会 没 没有 没法 无 无法 非 未 not no never cannot".split()
+).union(word for word in KEYWORD_STOP_WORDS if word.endswith("n't"))
+DEGREES = frozenset("很 太 够 特别 那么 怎么 very so too that really quite".split())
 # How jieba's tags start for conjunctions, adverbs, particles, numerals and the like.
 FUNCTION_TAGS = ("c", "d", "e", "f", "m", "o", "p", "q", "r", "t", "u", "y")
+# They say little in a query, but "The Who" must be found. "no" and "not" say much.
+_LIGHT = """
+a about after all also am an and any anyone anything are as at be because been before
+being between both but by can could did do does doing during each for from had has have
+having he her here him his how i if in into is it its ll me might more most must my
+of on once only or other our own re same she should so some someone something
+such than that the their them then there these they this those through to too until ve
+very was we were what when where which while who whom why will with would you your
+"""
+LIGHT_IN_SEARCH = frozenset(_LIGHT.split()).union(
+    word for word in KEYWORD_STOP_WORDS if "'" in word
+)

@@ -12,7 +12,9 @@ from .word_files import UserWord, read_word_file
 
 Frequency: TypeAlias = int | None
 UserWords: TypeAlias = (
-    Iterable[FilePath] | Mapping[str, Frequency | tuple[Frequency, str]] | FilePath
+    Iterable[FilePath | tuple[str, float]]
+    | Mapping[str, Frequency | tuple[Frequency, str]]
+    | FilePath
 )
 
 _FREQUENCY = NONE | integer(0, MAX_FREQUENCY)
@@ -32,11 +34,19 @@ def read_user_words(
     if isinstance(user_words, str | PathLike):
         words, files = [], [user_words]
     else:
-        words, files = words_and_files("user_words", user_words)
+        is_set = isinstance(user_words, set | frozenset)
+        given = (set if is_set else list)(map(_unscored, user_words))
+        words, files = words_and_files("user_words", given)
     entries = [
         entry for path in files for entry in _read_file(path, method, zero_is_a_count)
     ]
     return entries + [_entry(word, None) for word in words]
+
+
+def _unscored(item: Any) -> Any:
+    """`find_new_words` gives each word with its score."""
+    is_pair = isinstance(item, tuple) and len(item) == 2
+    return item[0] if is_pair and isinstance(item[1], float) else item
 
 
 def _entry(word: str, value: Any) -> UserWord:

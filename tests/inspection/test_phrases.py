@@ -1,5 +1,6 @@
 import math
 import random
+from enum import Enum
 
 import numpy as np
 import pytest
@@ -23,6 +24,13 @@ def phrases(document, **settings):
             "Café Müller",
             "Ｊａｖａ虚拟机",
             "operating system",
+            "Alzheimer's disease",
+            "Node.js",
+            "COVID－19",
+            "Bank of Österreich",
+            "not very clean",
+            "never arrived",
+            "isn't waterproof",
         ),
     ],
 )
@@ -40,6 +48,8 @@ def test_a_phrase_is_spelt_as_in_the_text(phrase):
         ("o'brien", "O’Brien"),
         *(("policies", "policy"), ("movie", "movies"), ("box", "boxes")),
         *(("cache", "caches"), ("class", "classes"), ("branch", "branches")),
+        *(("GPU", "GPUs"), ("API", "APIs"), ("menu", "menus"), ("hero", "heroes")),
+        *(("virus", "viruses"), ("house", "houses"), ("shoe", "shoes")),
     ],
 )
 def test_two_forms_are_one_phrase(one, other):
@@ -91,6 +101,17 @@ def test_a_list_is_that_of_its_document_and_has_no_part_of_a_higher_phrase(seed)
         ({}, "央行降息 股市大涨\nbank\nrate", {"央行降息", "股市大涨", "bank", "rate"}),
         ({}, ["机器", "学习", "的", "deep", "learning"], {"机器学习", "deep learning"}),
         ({}, "2024, 猫, the", set()),
+        ({}, "AIDS, aid, car, care", {"AIDS", "aid", "car", "care"}),
+        ({}, ["Bank", "of", "England"], {"Bank of England"}),
+        ({"stop_words": ["not", "it"]}, "not clean, IT staff", {"clean", "staff"}),
+        ({"tokenizer": str.split}, "机器 学习 的 方法", {"机器 学习", "方法"}),
+        ({"tokenizer": "whitespace"}, "green tea, (rice)", {"green tea", "rice"}),
+        ({"tokenizer": Tokenizer(user_words=["12306"])}, "12306, 7", {"12306"}),
+        (
+            {"tokenizer": Tokenizer("jieba", user_words={"三隻": (900, "m")})},
+            "三隻",
+            {"三隻"},
+        ),
         ({"keep_numbers": True, "min_length": 1}, "2024, 猫", {"2024", "猫"}),
         (
             {"ngram_range": (1, 1)},
@@ -184,11 +205,31 @@ def test_a_negation_stays_with_its_phrase():
 
 @pytest.mark.parametrize(
     ("groups", "message"),
-    [([0, 1], "8 documents and 2"), ([1] * 8, "two labels"), (3, "for each document")],
+    [
+        ([0, 1], "8 documents and 2"),
+        ([1] * 8, "two labels"),
+        *((odd, "for each document") for odd in (3, set(range(8)), [[0], [1]] * 4)),
+        (dict.fromkeys(range(8), 1), "for each document"),
+    ],
 )
 def test_groups_that_cannot_be_compared(groups, message):
     with pytest.raises(ValueError, match=message):
         KeywordExtractor().extract_groups(REVIEWS, groups)
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        list(Enum("Mood", "bad good")),
+        [("a", 1), 2],
+        np.array(["2024-01-01", "2025-01-01"], "datetime64[ns]"),
+        np.array([[3], [4]]),
+    ],
+)
+def test_labels_of_any_type_are_the_keys(groups):
+    found = KeywordExtractor().extract_groups(["tea", "rice"], groups)
+    labels = groups.ravel() if isinstance(groups, np.ndarray) else groups
+    assert [found[label][0][0] for label in labels] == ["tea", "rice"]
 
 
 def test_a_missing_label_is_no_group():
