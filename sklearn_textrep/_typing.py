@@ -18,3 +18,5 @@ FilePath: TypeAlias = str | PathLike[str]
 Documents: TypeAlias = Iterable[Any]
 # CSR, an array or a frame, as `sparse_output` and scikit-learn's settings decide.
 Matrix: TypeAlias = Any
+# Pairs of a document's slot and its score, best first.
+Hits: TypeAlias = list[tuple[int, float]]

@@ -7,7 +7,8 @@ from .tokens cimport Tokens
 
 
 cdef enum Family:
-    WORDS, PHRASES, CHARACTERS, UNSPACED_CHARACTERS, SUBWORDS, SPACED_SUBWORDS
+    WORDS, PHRASES, CHARACTERS, UNSPACED_CHARACTERS, SUBWORDS, SPACED_SUBWORDS,
+    HYPHENATED
 
 cdef enum:
     LONGEST_PREFIX = 8
@@ -63,6 +64,7 @@ cdef class GramWriter:
     cdef int write(self, const Grams* grams) except -1 nogil
     cdef int write_runs(self, const Grams* grams) except -1 nogil
     cdef int write_phrases(self, const Grams* grams) except -1 nogil
+    cdef int write_hyphenated(self) except -1 nogil
     cdef int write_unspaced(self, const Grams* grams) except -1 nogil
     cdef int write_subwords(self, const Grams* grams) except -1 nogil
     cdef int find_spaced_words(self) except -1 nogil

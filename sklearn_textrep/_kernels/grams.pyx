@@ -2,16 +2,16 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint32_t
-from libc.string cimport memchr, memcpy
+from libc.string cimport memcpy
 
 from .characters cimport MARK, UNSPACED, WORD, traits
 from .support cimport poll, prefetch
 from .term_table cimport PADDING
 
 FAMILIES = (
-    "words", "phrases", "characters", "unspaced", "subwords", "spaced_subwords", "parts"
+    "words", "phrases", "characters", "unspaced", "subwords", "spaced_subwords",
+    "hyphenated",
 )
-cdef int PARTS = FAMILIES.index("parts")
 
 cdef enum:
     MAX_TERMS = 1_000_000_000
@@ -61,8 +61,8 @@ cdef class GramWriter:
             return self.write_unspaced(grams)
         if grams.family in (SUBWORDS, SPACED_SUBWORDS):
             return self.write_subwords(grams)
-        if <int>grams.family == PARTS:
-            return write_parts(self)
+        if grams.family == HYPHENATED:
+            return self.write_hyphenated()
         return self.write_runs(grams)
 
     cdef int write_runs(self, const Grams* grams) except -1 nogil:
@@ -118,6 +118,25 @@ cdef class GramWriter:
             self.write_spans(grams, spans + start, self.places.data[i] - start)
             start = self.places.data[i]
         return 0
+
+    cdef int write_hyphenated(self) except -1 nogil:
+        """Write each two ASCII tokens that a hyphen joins, such as "wi-fi"."""
+        cdef const uint8_t* text = self.tokens.text.data
+        cdef Py_ssize_t i
+        cdef Span first, last
+        self.parts.size = 0
+        for i in range(1, self.tokens.spans.size):
+            first, last = self.tokens.spans.data[i - 1], self.tokens.spans.data[i]
+            if last.start != first.end + 1 or text[first.end] != ord("-"):
+                continue
+            if is_ascii(text + first.start, last.end - first.start):
+                self.parts.push(Span(first.start, last.end))
+                if self.traces:
+                    self.origins.push(Span(first.start, last.end))
+        if not self.parts.size:
+            return 0
+        self.fill_gaps()
+        return self.look_up(text, self.parts.data, self.parts.size, 1, self.ids)
 
     cdef int write_unspaced(self, const Grams* grams) except -1 nogil:
         """Write the n-grams of each run of characters, each with its marks."""
@@ -338,41 +357,6 @@ cdef class GramWriter:
         if most_terms(grams, n_units) > MAX_TERMS:
             refuse_too_many_terms(self.row)
         return 0
-
-
-cdef int write_parts(GramWriter self) except -1 nogil:
-    """Write what apostrophes and percent signs part a token into."""
-    cdef const uint8_t* text = self.tokens.text.data
-    cdef Py_ssize_t i, at, start, size = self.tokens.text.size
-    cdef Span token
-    if not (size and (memchr(text, ord("'"), size) or memchr(text, ord("%"), size))):
-        return 0
-    self.parts.size = 0
-    for i in range(self.tokens.spans.size):
-        token = self.tokens.spans.data[i]
-        start = token.start
-        for at in range(token.start, token.end):
-            if text[at] in b"'%":
-                add_part(self.parts, text, Span(start, at))
-                start = at + 1
-        if start > token.start:
-            add_part(self.parts, text, Span(start, token.end))
-    if not self.parts.size:
-        return 0
-    for i in range(self.parts.size if self.traces else 0):
-        self.origins.push(self.parts.data[i])
-    self.fill_gaps()
-    return self.look_up(text, self.parts.data, self.parts.size, 1, self.ids)
-
-
-cdef inline int add_part(
-    Buffer[Span]& parts, const uint8_t* text, Span part
-) except -1 nogil:
-    """Skip a single letter, by which "don't" would find "can't"."""
-    cdef Py_ssize_t size = part.end - part.start
-    if size > 1 or size == 1 and ord("0") <= text[part.start] <= ord("9"):
-        parts.push(part)
-    return 0
 
 
 cdef inline int64_t most_terms(const Grams* grams, int64_t n_units) noexcept nogil:

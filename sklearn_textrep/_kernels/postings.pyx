@@ -8,7 +8,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 from libc.stdlib cimport free, realloc
-from libcpp.algorithm cimport sort
+from libcpp.algorithm cimport binary_search, sort
 
 from .support cimport Buffer, check_offsets, filled, prefetch
 from .top_k cimport Posting, QueryTerm, Searcher, checked_mask
@@ -31,6 +31,24 @@ cdef inline bint by_list(const QueryTerm& one, const QueryTerm& other) noexcept 
     if one.postings != other.postings:
         return <size_t>one.postings < <size_t>other.postings
     return one.order < other.order
+
+
+cdef inline bint is_shorter(const List& one, const List& other) noexcept nogil:
+    return one.size < other.size
+
+
+cdef inline bint is_before(const Posting& one, const Posting& other) noexcept nogil:
+    return one.document < other.document
+
+
+cdef bint is_in_all(int32_t slot, Buffer[List]& lists) noexcept nogil:
+    cdef List entry
+    for entry in lists.data[:lists.size]:
+        if not binary_search(
+            entry.postings, entry.postings + entry.size, Posting(slot, 0, 0), is_before
+        ):
+            return False
+    return True
 
 
 @cython.final
@@ -178,28 +196,46 @@ cdef class Postings:
                     totals[self.terms.data[i]] += self.counts.data[i]
         return result
 
-    def documents_of(self, Py_ssize_t term):
-        """Give the live slots that have a term, in order."""
+    def with_all(
+        self, const int32_t[::1] terms, const int64_t[::1] offsets, Py_ssize_t limit
+    ):
+        """Give (slots, offsets) of the first `limit` that have all of a row's terms."""
+        check_offsets(&offsets[0], offsets.shape[0], terms.shape[0])
         cdef Buffer[int32_t] slots
-        cdef Py_ssize_t i
+        cdef Buffer[List] wanted
+        cdef Py_ssize_t row, i
         cdef int32_t slot
-        cdef bint is_known = 0 <= term < self.lists.size
-        for i in range(self.lists.data[term].size if is_known else 0):
-            slot = self.lists.data[term].postings[i].document
-            if self.is_live.data[slot]:
-                slots.push(slot)
-        return filled(np.empty(slots.size, np.int32), slots.data)
+        bounds = np.zeros(offsets.shape[0], np.int64)
+        cdef int64_t[::1] ends = bounds
+        for row in range(offsets.shape[0] - 1):
+            wanted.size = 0
+            for i in range(offsets[row], offsets[row + 1]):
+                if not 0 <= terms[i] < self.lists.size:
+                    wanted.size = 0
+                    break
+                wanted.push(self.lists.data[terms[i]])
+            sort(wanted.data, wanted.data + wanted.size, is_shorter)
+            for i in range(wanted.data[0].size if wanted.size else 0):
+                if slots.size - ends[row] == limit:
+                    break
+                slot = wanted.data[0].postings[i].document
+                if self.is_live.data[slot] and is_in_all(slot, wanted):
+                    slots.push(slot)
+            ends[row + 1] = slots.size
+        return filled(np.empty(slots.size, np.int32), slots.data), bounds
 
     def search(
         self, const int32_t[::1] terms, const double[::1] idf,
-        const int64_t[::1] offsets, double k_fixed, double k_per_term, Py_ssize_t k,
-        const uint8_t[::1] allowed,
+        const uint8_t[::1] is_minor, const int64_t[::1] offsets, double k_fixed,
+        double k_per_term, Py_ssize_t k, const uint8_t[::1] allowed,
     ):
         """Give (slots, scores, offsets) of the best for queries, each a row of terms.
 
-        `idf` has a value for each of `terms`. Any `allowed` slots must be live.
+        `idf` and `is_minor` have a value for each of `terms`. A minor term makes no
+        hit by itself. Any `allowed` slots must be live.
         """
-        check_offsets(&offsets[0], offsets.shape[0], min(terms.shape[0], idf.shape[0]))
+        cdef Py_ssize_t n_terms = min(terms.shape[0], idf.shape[0], is_minor.shape[0])
+        check_offsets(&offsets[0], offsets.shape[0], n_terms)
         cdef Searcher searcher = Searcher(k, self.is_live.size)
         cdef Py_ssize_t row, i
         cdef List entry
@@ -216,8 +252,8 @@ cdef class Postings:
                         if 0 <= terms[i] < self.lists.size and 0 < idf[i] < INFINITY:
                             entry = self.lists.data[terms[i]]
                             searcher.query.push(QueryTerm(
-                                idf[i], 0, idf[i], i, entry.size, NULL, NULL,
-                                entry.postings,
+                                idf[i], idf[i], idf[i], i, entry.size, NULL, NULL,
+                                entry.postings, is_minor[i],
                             ))
                     join_repeats(searcher.query)
                     searcher.rank()
@@ -233,6 +269,8 @@ cdef void join_repeats(Buffer[QueryTerm]& query) noexcept nogil:
         if n and query.data[i].postings == query.data[n - 1].postings:
             query.data[n - 1].weight += query.data[i].weight
             query.data[n - 1].bound += query.data[i].bound
+            query.data[n - 1].bound_from_here += query.data[i].bound_from_here
+            query.data[n - 1].is_minor &= query.data[i].is_minor
         else:
             query.data[n] = query.data[i]
             n += 1

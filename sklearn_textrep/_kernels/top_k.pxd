@@ -26,6 +26,8 @@ cdef struct QueryTerm:
     const int32_t* documents
     const double* weights
     const Posting* postings
+    # Whether it only adds to the scores of documents that other terms find.
+    bint is_minor
 
 
 @cython.final

@@ -25,6 +25,8 @@ cdef inline bint is_better(const Hit& one, const Hit& other) noexcept nogil:
 cdef inline bint is_stronger(
     const QueryTerm& one, const QueryTerm& other
 ) noexcept nogil:
+    if one.is_minor != other.is_minor:
+        return other.is_minor
     if one.bound != other.bound:
         return one.bound > other.bound
     return one.order < other.order
@@ -132,19 +134,25 @@ cdef class Searcher:
         cdef Py_ssize_t i, n_terms = self.query.size
         cdef QueryTerm* query = self.query.data
         cdef QueryTerm term
-        cdef double remaining = 0, threshold = -INFINITY
+        cdef double remaining = 0, threshold = 0, last_bound
         cdef bint is_closed = False
         sort(query, query + n_terms, is_stronger)
         for i in range(n_terms - 1, -1, -1):
-            remaining += query[i].bound
+            remaining += query[i].bound_from_here
             query[i].bound_from_here = remaining * SLACK
+        last_bound = remaining * SLACK
 
         for i in range(n_terms):
             term = query[i]
+            is_closed |= term.is_minor
             # Finding the threshold takes a pass over the candidates, so it must pay.
-            if 2 * term.size > self.candidates.size >= self.ranking.k:
+            if (
+                2 * term.size > self.candidates.size >= self.ranking.k
+                and 2 * term.bound_from_here < threshold + last_bound
+            ):
                 self.offer_all()
-                threshold = self.ranking.threshold / SLACK
+                threshold = max(self.ranking.threshold / SLACK, 0.0)
+                last_bound = term.bound_from_here
                 if term.bound_from_here < threshold:
                     is_closed = True
                     self.drop_below(threshold - term.bound_from_here)
@@ -193,11 +201,17 @@ cdef class Searcher:
         cdef Py_ssize_t i, n = self.candidates.size
         cdef double before, after, k_fixed = self.k_fixed, k_per_term = self.k_per_term
         cdef int32_t document
-        if is_closed:  # Few are still candidates, so the branch is cheap.
+        if is_closed and 8 * n < self.scores.size:  # Then the branch is cheap.
             for i in range(term.size):
                 document = document_at(&term, i)
                 if scores[document] > 0:
                     scores[document] += score_at(&term, i, k_fixed, k_per_term)
+            return
+        if is_closed:
+            for i in range(term.size):
+                document = document_at(&term, i)
+                after = score_at(&term, i, k_fixed, k_per_term)
+                scores[document] += after * <int>(scores[document] > 0)
             return
         for i in range(term.size):
             document = document_at(&term, i)
@@ -276,6 +290,7 @@ cdef class InvertedIndex:
         check_offsets(&offsets[0], offsets.shape[0], weights.shape[0])
         cdef Searcher searcher = Searcher(k, self.n_documents)
         cdef Py_ssize_t row, i, term, start
+        cdef double most
         searcher.allowed = checked_mask(allowed, self.n_documents)
         with nogil:
             for row in range(offsets.shape[0] - 1):
@@ -283,10 +298,11 @@ cdef class InvertedIndex:
                     term = terms[i]
                     if 0 <= term < self.heaviest.size and 0 < weights[i] < INFINITY:
                         start = self.offsets[term]
+                        most = weights[i] * self.heaviest.data[term]
                         searcher.query.push(QueryTerm(
-                            weights[i] * self.heaviest.data[term], 0, weights[i], start,
+                            most, most, weights[i], start,
                             self.offsets[term + 1] - start, &self.documents[0] + start,
-                            &self.weights[0] + start, NULL,
+                            &self.weights[0] + start, NULL, False,
                         ))
                 searcher.rank()
         return searcher.ranking.results()

@@ -22,7 +22,7 @@ from ..text.options import (
     TextOptions,
     TokenizerOption,
 )
-from ..text.profiles import SEARCH
+from ..text.profiles import SEARCH, SEARCH_AMONG_TERMS
 from ..words.stop_words import StopWords
 from .counts import TermFrequency
 from .matrix import to_matrix
@@ -249,7 +249,8 @@ class BM25(Vectorizer):
 
     def _recipe_for_search(self) -> Recipe:
         is_auto = self.analyzer == "auto" and self._text_options().is_auto
-        return self._recipe(profile=SEARCH) if is_auto else self._recipe()
+        profile = SEARCH if self.vocabulary is None else SEARCH_AMONG_TERMS
+        return self._recipe(profile=profile) if is_auto else self._recipe()
 
     def _learns_weights(self) -> bool:
         return True

@@ -192,6 +192,8 @@ def _text_parameters(analyzer: Analyzer) -> dict[str, Any]:
 
 def _cut_parameters(cutter: Cutter) -> dict[str, Any] | None:
     """Give None if scikit-learn has no such source of tokens."""
+    if cutter.stems:
+        return None
     if isinstance(cutter, CallableCutter):
         if cutter.takes_any_type:
             return {"analyzer": cutter.function}

@@ -35,7 +35,7 @@ from ..text.positions import MAX_LENGTH, TokenStream, concatenate, offsets_of
 from ..text.read import check_paired
 from ..text.wordpiece import WordPieceCutter, has_word_pieces, read_vocab_file
 from ..words.stop_words import StopWords
-from .model import TermModel
+from .model import Recipe, TermModel
 from .sequence_layout import SequenceLayout
 from .vectorizer import Vectorizer, split_rows
 
@@ -343,10 +343,11 @@ class SequenceIndexer(Vectorizer):
     def _analyzer(self, given: GivenTerms, **settled: Any) -> Analyzer:
         return replace(self._text_options(given), **settled).resolve_for_fit()
 
-    def _matching(self, given: GivenTerms, analyzer: Analyzer) -> GivenTerms:
+    def _matching_recipe(self, given: GivenTerms, analyzer: Analyzer) -> Recipe:
         if isinstance(analyzer.cutter, WordPieceCutter):
-            return given  # A model's pieces are spelt as it means them.
-        return super()._matching(given, analyzer)
+            # A model's pieces are spelt as it means them.
+            return self._recipe_with(analyzer, given)
+        return super()._matching_recipe(given, analyzer)
 
     def _is_word(self, term: str) -> bool:
         # Upper case is meant in [MASK] and the like, and in a model's own file.

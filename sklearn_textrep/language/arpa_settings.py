@@ -23,7 +23,7 @@ _CUTS = {"analyzer": "word", "tokenizer": None, "token_pattern": None}
 _PREPARING = {*_CUTS, "lowercase", "strip_accents", "preprocessor", "stop_words"}
 # A file may come from anyone, so it can name no other record.
 _KINDS = {"analyzer", "reader", "normalizer", "grams", "tuple"}
-_KINDS |= {"rule_cutter", "pattern_cutter", "dictionary_cutter"}
+_KINDS |= {"rule_cutter", "pattern_cutter", "dictionary_cutter", "stems"}
 _UPPER = "upper_case"
 # U+3000 is the last white space in Unicode.
 _SPACES = ("\r\n", *filter(str.isspace, map(chr, range(0x3001))))

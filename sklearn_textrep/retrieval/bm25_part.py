@@ -3,12 +3,10 @@
 So adding a document takes the same time, however large the index is.
 """
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial, reduce
 from itertools import compress, islice
-from typing import Any, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from scipy import sparse
@@ -17,21 +15,38 @@ from sklearn.base import clone
 from .._caching import cached_property
 from .._kernels.postings import Postings
 from .._resources import map_in_threads
-from .._typing import Array, Counts, Ids, Matrix, Offsets
+from .._typing import Array, Counts, Hits, Ids, Matrix, Offsets
 from ..counting.rows import Rows
 from ..counting.statistics import count_corpus
 from ..discrete.bm25 import BM25, BM25Weights, bm25_idf
 from ..discrete.model import Recipe, TermModel
 from ..text.analyzer import Analyzer, Batch
-from ..text.positions import TokenStream, offsets_of, ranges
+from ..text.grams import SINGLE_WORDS, Grams
+from ..text.positions import join_rows, offsets_of, ranges
+from ..text.respell import Stems
 from ..text.stream import Stream
 from ..text.terms import NO_TERMS, Terms, columns_of
-from .parts import Change, Live, Part, Search, Sought
-from .ranking import QUERIES_AT_ONCE, Hits, as_hits, as_vectors
+from .fusion import bm25_scale
+from .holders import has_quotes, holds_all, phrases_of
+from .parts import Change, Live, Part, Search, Sought, light_terms
+from .ranking import QUERIES_AT_ONCE, as_hits, as_vectors
 
 _NO_ROWS = Rows(
     *(np.zeros(n, t) for n, t in [(0, "i4"), (0, "i4"), (1, "i8"), (0, "i8")])
 )
+
+
+_LIGHT_WEIGHT = 0.1
+
+
+class Queries(NamedTuple):
+    """Rows of terms, as `Postings.search` takes them."""
+
+    ids: Ids
+    weights: Array
+    # A single character adds to a hit's score, but makes no hit.
+    is_minor: Array
+    offsets: Offsets
 
 
 def query_analyzer(analyzer: Analyzer) -> Analyzer:
@@ -95,15 +110,18 @@ class BM25Part(Part, kind="bm25_part"):
         ids = np.arange(len(terms), dtype=np.int32)
         if given.is_fixed:  # The other terms can never count, so they get no postings.
             ids[terms.ids_in(given.terms.table) < 0] = -1
+        is_light = terms.ids_in(self._light.table) >= 0
         own_ids, blocks = corpus.by_thread(ids), []
         for thread, rows in cast(list[tuple[int, Rows]], corpus.blocks):
             if given.is_fixed:
                 rows = rows.in_columns(own_ids[thread])
             else:
                 rows = rows._replace(columns=own_ids[thread].take(rows.columns))
-            blocks.append(
-                (rows.columns, rows.counts, np.diff(rows.offsets), rows.lengths)
-            )
+            lengths = rows.lengths
+            if is_light.any():  # They do not make a document longer.
+                light = offsets_of(rows.counts * is_light[rows.columns])
+                lengths = lengths - np.diff(light[rows.offsets])
+            blocks.append((rows.columns, rows.counts, np.diff(rows.offsets), lengths))
 
         def add() -> None:
             if blocks and self._postings.n_slots == first_slot:
@@ -145,20 +163,55 @@ class BM25Part(Part, kind="bm25_part"):
             **dict(zip(names, self._postings.rows(), strict=True)),
         }
 
+    @property
+    def is_stale(self) -> bool:
+        stems = self._recipe.analyzer.cutter.stems
+        return stems is not None and not stems.is_current
+
+    def refreshed(self, live: Live) -> Part:
+        """Index the documents again, with the stems of today's PyStemmer."""
+        if not self.is_stale:
+            return self
+        analyzer = self._recipe.analyzer
+        stems = Stems(cast(Stems, analyzer.cutter.stems).language)
+        analyzer = replace(analyzer, cutter=replace(analyzer.cutter, stems=stems))
+        part = BM25Part(self._vectorizer, replace(self._recipe, analyzer=analyzer))
+        at, slots = (
+            dict(zip(live.slots.tolist(), live.documents, strict=True)),
+            range(self._postings.n_slots),
+        )
+        part._prepare_to_add([at.get(slot, "") for slot in slots], 0)()
+        part._postings.remove(np.setdiff1d(slots, live.slots).astype(np.int64))
+        return part
+
     def search(self, queries: list[Any], search: Search) -> list[Hits]:
         found: list[Hits] = []
         for batch in Stream.of(self._for_queries, queries).batches:
-            found += self._rank(
-                self._for_queries.scan(batch, self._table, False), search
-            )
-        if self._for_pieces is None:
+            first = len(found)
+            found += self._rank(self._terms_of(batch), search)
+            for row in (first + self._may_have_holders(batch)).tolist():
+                found[row] = self._with_holders_first(queries[row], found[row], search)
+        if not search.is_fused:
             return found
-        pairs = zip(queries, found, strict=True)
-        return [self._with_holders_first(*pair, search) for pair in pairs]
+        scale = bm25_scale(self._postings.n_documents)
+        return [[(slot, score * scale) for slot, score in hits] for hits in found]
 
-    def _rank(self, queries: TokenStream, search: Search) -> list[Hits]:
+    def _terms_of(self, batch: Batch) -> Queries:
+        terms = self._for_queries.scan(batch, self._table, False)
+        is_minor = np.zeros(len(terms.ids), np.int32)
+        are_ascii = all(type(q) is str and q.isascii() for q in batch.documents)
+        if self._for_characters is not None and not are_ascii:
+            more = self._for_characters.scan(batch, self._table, False)
+            flags = terms._replace(ids=is_minor), more._replace(ids=more.ids * 0 + 1)
+            terms, is_minor = join_rows(terms, more), join_rows(*flags).ids
+        weights = self._idf(terms.ids)
+        if len(self._light):
+            light = self._light.ids_in(self._table)
+            weights[np.isin(terms.ids, light, kind="table")] *= _LIGHT_WEIGHT
+        return Queries(terms.ids, weights, is_minor.astype(np.uint8), terms.offsets)
+
+    def _rank(self, queries: Queries, search: Search) -> list[Hits]:
         postings, weights = self._postings, cast(BM25Weights, self._recipe.weighting)
-        idf = self._idf(queries.ids)
         # The kernel's form of k1 * (1 - b + b * dl / avgdl).
         average_length = postings.total_length / (postings.n_documents or 1)
         k_fixed = weights.k1 * (1 - weights.b)
@@ -166,8 +219,9 @@ class BM25Part(Part, kind="bm25_part"):
 
         def rank(start: int) -> Any:
             offsets = queries.offsets[start : start + QUERIES_AT_ONCE + 1]
+            block = queries._replace(offsets=offsets)
             return postings.search(
-                queries.ids, idf, offsets, k_fixed, k_per_term, search.k, search.allowed
+                *block, k_fixed, k_per_term, search.k, search.allowed
             )
 
         starts = range(0, len(queries.offsets) - 1, QUERIES_AT_ONCE)
@@ -200,31 +254,39 @@ class BM25Part(Part, kind="bm25_part"):
     def _all_ids(self) -> Ids:
         return np.arange(len(self._table), dtype=np.int32)
 
-    def _with_holders_first(self, query: Any, hits: Hits, search: Search) -> Hits:
-        """If the query is one unbroken phrase, lift the documents that hold it.
+    def _may_have_holders(self, batch: Batch) -> Array:
+        """Give the queries with quotes, and those whose characters a document has."""
+        if self._for_pieces is None:
+            return np.empty(0, int)
+        texts = [query if isinstance(query, str) else "" for query in batch.documents]
+        is_wanted = np.array(list(map(has_quotes, texts)), bool)
+        if not all(map(str.isascii, texts)):
+            pieces = self._for_pieces.scan(Batch(0, texts), self._table, False)
+            is_wanted |= np.diff(self._postings.with_all(*pieces, 1)[1]) > 0
+        return np.flatnonzero(is_wanted)
 
-        Having all its pairs of characters is not quite holding it, so the text is read.
+    def _with_holders_first(self, query: Any, hits: Hits, search: Search) -> Hits:
+        """Lift the documents that hold a query's phrases.
+
+        Having all of a phrase's terms is not quite holding it, so the text is read.
         """
-        if not isinstance(query, str) or query.isascii():
+        if not isinstance(query, str):
             return hits
         analyzer = self._recipe.analyzer
-        phrase = analyzer.normalizer(query).strip()
-        if len(phrase) < 2 or not re.fullmatch(r"\w+", phrase):
+        phrases = phrases_of(analyzer.normalizer(query))
+        if not phrases or not len(slots := self._slots_with(phrases, search.allowed)):
             return hits
-        slots = self._slots_with_pieces_of(phrase, search.allowed)
-        if not len(slots):
-            return hits
-        terms = self._for_queries.scan(
-            self._for_queries.batch_of(query), self._table, False
-        )
+        terms = self._terms_of(self._for_queries.batch_of(query))
+        holds = holds_all(phrases, analyzer.normalizer)
         # The best k are nearly always enough. If not, all of them are ranked.
         for k in (search.k, len(slots)):
             ranked = self._rank_among(slots, terms, hits, search._replace(k=k))
-            holders = list(islice(self._holding(phrase, ranked, search), search.k))
+            texts = (analyzer.text_of(search.documents[slot]) for slot, _ in ranked)
+            holders = list(islice(compress(ranked, map(holds, texts)), search.k))
             if len(holders) == search.k or len(ranked) == len(slots):
                 break
         # More than any document can score without it.
-        lift = float(self._idf(terms.ids).sum())
+        lift = float(terms.weights.sum())
         if not lift and self._postings.frequencies(terms.ids).any():
             return hits  # Its terms are pruned.
         lift = lift or 1.0
@@ -234,7 +296,7 @@ class BM25Part(Part, kind="bm25_part"):
         ]
 
     def _rank_among(
-        self, slots: Ids, terms: TokenStream, hits: Hits, search: Search
+        self, slots: Ids, terms: Queries, hits: Hits, search: Search
     ) -> Hits:
         """Rank these slots alone. Often they are all among the query's `hits`."""
         if len(slots) <= len(hits):
@@ -249,24 +311,15 @@ class BM25Part(Part, kind="bm25_part"):
             ranked += [(slot, 0.0) for slot in rest.tolist()]
         return ranked
 
-    def _slots_with_pieces_of(self, phrase: str, allowed: Array | None) -> Ids:
+    def _slots_with(self, phrases: list[str], allowed: Array | None) -> Ids:
+        """Give the documents that have all the phrases' terms."""
         pieces = cast(Analyzer, self._for_pieces)
-        ids, _ = pieces.scan(Batch(0, [phrase]), self._table, False)
-        rarest = ids[np.argsort(self._postings.frequencies(ids))[:4]].tolist()
-        lists = [self._postings.documents_of(term) for term in rarest] or [
-            _NO_ROWS.columns
-        ]
-        slots: Ids = reduce(partial(np.intersect1d, assume_unique=True), lists)
+        ids, _ = pieces.scan(Batch(0, phrases), self._table, False)
+        if not len(ids):  # They are in a script with spaces.
+            ids, _ = self._for_words.scan(Batch(0, phrases), self._table, False)
+        whole = np.array([0, len(ids)], np.int64)
+        slots, _ = self._postings.with_all(ids, whole, self._postings.n_slots)
         return slots if allowed is None else slots[allowed[slots] > 0]
-
-    def _holding(
-        self, phrase: str, hits: Hits, search: Search
-    ) -> Iterator[tuple[int, float]]:
-        analyzer = self._recipe.analyzer
-        for slot, score in hits:
-            text = analyzer.text_of(search.documents[slot])
-            if phrase in text or phrase in analyzer.normalizer(text):
-                yield slot, score
 
     def fitted_vectorizer(self, live: Live) -> BM25:
         if self._fitted is None:
@@ -290,7 +343,9 @@ class BM25Part(Part, kind="bm25_part"):
     def sought(self, query: Any) -> Sought:
         terms = self._for_queries(query)
         idf = self._idf(Terms.from_strings(terms).ids_in(self._table))
-        return Sought(list(compress(terms, idf)), self._for_documents)
+        return Sought.without_function_words(
+            list(compress(terms, idf)), self._for_documents
+        )
 
     @cached_property
     def _for_documents(self) -> Analyzer:
@@ -299,6 +354,23 @@ class BM25Part(Part, kind="bm25_part"):
     @cached_property
     def _for_queries(self) -> Analyzer:
         return self._vectorizer._with_overrides(query_analyzer(self._recipe.analyzer))
+
+    @cached_property
+    def _for_words(self) -> Analyzer:
+        return self._for_documents.with_grams(*SINGLE_WORDS)
+
+    @cached_property
+    def _for_characters(self) -> Analyzer | None:
+        pieces = self._for_pieces
+        is_used = pieces is not None and pieces.splits_words
+        return self._for_documents.with_grams(Grams("unspaced")) if is_used else None
+
+    @cached_property
+    def _light(self) -> Terms:
+        analyzer = self._recipe.analyzer
+        return Terms.from_strings(
+            light_terms(analyzer) if analyzer.splits_words else ()
+        )
 
     @cached_property
     def _for_pieces(self) -> Analyzer | None:

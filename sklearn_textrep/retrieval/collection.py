@@ -12,6 +12,7 @@ from .._typing import Array
 from .._validation import InvalidInputError
 from ..text.read import Reader
 from .parts import Change, Live, Part
+from .synonyms import Synonyms
 
 _GONE = object()
 
@@ -59,9 +60,10 @@ class Collection(Saveable, kind="collection"):
         documents: Sequence[Any],
         parts: Sequence[Part],
         next_number: int | None,
+        synonyms: Synonyms | None = None,
     ) -> None:
         """`next_number` is the next id to give out, or None if ids are the user's."""
-        self.reader = reader
+        self.reader, self.synonyms = reader, synonyms or Synonyms()
         self._shelf = Shelf(ids, documents, parts)
         self._next_number = next_number
         # Writers take turns, and shut readers out only for the moment of the change.
@@ -167,4 +169,5 @@ class Collection(Saveable, kind="collection"):
                 # Made plain now, while no change can come between.
                 "parts": to_plain(shelf.parts),
                 "next_number": self._next_number,
+                "synonyms": self.synonyms,
             }

@@ -1,5 +1,7 @@
 """Groups of rows that are linked by high cosines."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
@@ -21,6 +23,15 @@ def similar_groups(units: Matrix, min_score: float) -> list[list[int]]:
     for row in np.flatnonzero(np.bincount(labels)[labels] > 1).tolist():
         groups.setdefault(labels[row], []).append(row)
     return list(groups.values())
+
+
+def equal_groups(units: Matrix, documents: list[Any]) -> list[list[int]]:
+    """Give the groups of equal texts, such as 👍👍, whose rows are zero."""
+    groups: dict[str, list[int]] = {}
+    for row in np.flatnonzero(abs(units).sum(axis=1) == 0).tolist():
+        if isinstance(text := documents[row], str) and text.strip():
+            groups.setdefault(text.strip(), []).append(row)
+    return [rows for rows in groups.values() if len(rows) > 1]
 
 
 def _sparse_groups(units: Matrix, least: float) -> Array:

@@ -17,7 +17,7 @@ from .._base import Estimator
 from .._caller import warn_of_setting
 from .._kernels.term_table import TermTable
 from .._records import Record
-from .._typing import Matrix, Offsets
+from .._typing import Hits, Matrix, Offsets
 from .._validation import InvalidInputError
 from ..compose.steps import steps_of
 from ..contextual.sentence import reading_queries
@@ -28,8 +28,9 @@ from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
 from ..text.positions import concatenate
 from ..text.terms import Terms
+from .fusion import bm25_scale
 from .parts import Change, Live, Part, Search, Sought
-from .ranking import Hits, Vectors, as_vectors
+from .ranking import Vectors, as_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +155,11 @@ class MatrixPart(Record, Part, kind="matrix_part"):
 
     def _search(self, vectors: Vectors, queries: Matrix, search: Search) -> list[Hits]:
         allowed = None if search.allowed is None else search.allowed[self.slots]
-        return vectors.search(queries, search.k, search.n_threads, allowed, self.slots)
+        by_spread = search.is_fused and not _is_bm25(self.vectorizer)
+        if search.is_fused and not by_spread:
+            queries = queries * bm25_scale(len(self.slots))
+        settings = search.k, search.n_threads, allowed, self.slots, by_spread
+        return vectors.search(queries, *settings)
 
     def _matrix(self) -> Matrix:
         matrix = self.vectors and self.vectors.matrix()

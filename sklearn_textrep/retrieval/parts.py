@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from .._records import Saveable
-from .._typing import Array, Matrix, Offsets
+from .._typing import Array, Hits, Matrix, Offsets
 from ..text.analyzer import Analyzer
-from .ranking import Hits
+from ..words.function_words import LIGHT_IN_SEARCH
+from ..words.stop_words import BUILT_IN
 
 
 class Live(NamedTuple):
@@ -32,6 +33,8 @@ class Search(NamedTuple):
     allowed: Array | None
     # Each slot's document.
     documents: Sequence[Any]
+    # Whether the scores are scaled, so that they can be added to another part's.
+    is_fused: bool = False
 
 
 class Sought(NamedTuple):
@@ -39,6 +42,18 @@ class Sought(NamedTuple):
 
     terms: list[str]
     analyzer: Analyzer
+
+    @classmethod
+    def without_function_words(cls, terms: list[str], analyzer: Analyzer) -> "Sought":
+        """Leave those out, unless the query is nothing else."""
+        light = light_terms(analyzer) | BUILT_IN["chinese"]
+        return cls([term for term in terms if term not in light] or terms, analyzer)
+
+
+def light_terms(analyzer: Analyzer) -> frozenset[str]:
+    """Give English function words, spelt as the analyzer spells them."""
+    stems = analyzer.cutter.stems
+    return frozenset(map(stems.of_word, LIGHT_IN_SEARCH)) if stems else LIGHT_IN_SEARCH
 
 
 class Part(Saveable):

@@ -13,11 +13,11 @@ from .._kernels.sparse_rows import normalize_rows
 from .._kernels.top_k import InvertedIndex, best_of_rows
 from .._records import Record
 from .._resources import map_in_threads
-from .._typing import Array, Ids, Matrix, Offsets
+from .._typing import Array, Hits, Ids, Matrix, Offsets
 from .._validation import InvalidInputError
 from ..discrete.matrix import check_indices
+from .fusion import spreads
 
-Hits: TypeAlias = list[tuple[int, float]]
 Found: TypeAlias = tuple[Array, Array, Offsets]
 
 # Queries go in blocks, so that no matrix of all queries by all documents is made.
@@ -71,13 +71,22 @@ class Vectors(Record):
         n_threads: int,
         allowed: Array | None,
         slots: Offsets,
+        by_spread: bool = False,
     ) -> list[Hits]:
-        """Give each query's best. Row i is `slots[i]`, and a hit only if `allowed`."""
-        size, n_queries = self._block_size(), queries.shape[0]
+        """Give each query's best. Row i is `slots[i]`, and a hit only if `allowed`.
+
+        `by_spread` divides a query's scores by their standard deviation.
+        """
+        size = Vectors._block_size(self) if by_spread else self._block_size()
+        n_queries = queries.shape[0]
 
         def search_block(start: int) -> Found:
             block = queries if n_queries <= size else queries[start : start + size]
-            rows, scores, offsets = self._search_block(block, k, allowed)
+            if by_spread:
+                scores = self._scores(block).round(12)
+                rows, scores, offsets = _best(scores / spreads(scores), k, allowed)
+            else:
+                rows, scores, offsets = self._search_block(block, k, allowed)
             return slots[rows], scores, offsets
 
         blocks = map_in_threads(search_block, range(0, n_queries, size), n_threads)
@@ -89,11 +98,7 @@ class Vectors(Record):
         )
 
     def _search_block(self, queries: Matrix, k: int, allowed: Array | None) -> Found:
-        scores = self._scores(queries)
-        if allowed is not None:
-            scores[:, allowed == 0] = np.nan
-        # BLAS rounds equal documents differently, which would hide that they tie.
-        return best_of_rows(scores.round(12, out=scores), k)
+        return _best(self._scores(queries), k, allowed)
 
     def _scores(self, queries: Matrix) -> Array:
         """Give every score, with NaN where there is no hit."""
@@ -152,7 +157,7 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
         return self._index.search(queries.data, terms, offsets, k, allowed)
 
     def _scores(self, queries: Matrix) -> Array:
-        scores: Array = (queries @ self._by_term.T).toarray(order="C")
+        scores: Array = (sparse.csr_array(queries) @ self._by_term.T).toarray(order="C")
         scores[scores == 0] = np.nan
         return scores
 
@@ -171,6 +176,13 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
         matrix = sparse.csc_array((self.weights, self.documents, self.offsets), shape)
         check_indices(matrix)
         return matrix
+
+
+def _best(scores: Array, k: int, allowed: Array | None) -> Found:
+    if allowed is not None:
+        scores[:, allowed == 0] = np.nan
+    # BLAS rounds equal documents differently, which would hide that they tie.
+    return best_of_rows(scores.round(12, out=scores), k)
 
 
 def as_hits(documents: Array, scores: Array, offsets: Offsets) -> Iterator[Hits]:

@@ -1,8 +1,10 @@
 """Searching a collection of documents."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
+from itertools import compress
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -13,8 +15,18 @@ from .._base import Estimator
 from .._caching import ProcessLock, load_once
 from .._caller import warn_of_data, warn_of_setting
 from .._resources import count_threads
-from .._typing import Documents
-from .._validation import N_JOBS, NONE, InvalidInputError, Rule, integer, number, one_of
+from .._typing import Documents, FilePath, Hits
+from .._validation import (
+    COLLECTION,
+    N_JOBS,
+    NONE,
+    PATH,
+    InvalidInputError,
+    Rule,
+    integer,
+    number,
+    one_of,
+)
 from ..discrete.bm25 import BM25
 from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
@@ -23,15 +35,14 @@ from ..text.read import Reader, as_list, is_missing, iterate_documents, number_a
 from ..text.tokenizer import Tokenizer
 from .bm25_part import BM25Part, query_analyzer
 from .collection import Collection, Shelf
-from .duplicates import similar_groups
+from .duplicates import equal_groups, similar_groups
+from .fusion import DEPTH, best_of, fused
 from .matrix_part import MatrixPart, can_count_unknown_terms
 from .parts import Live, Part, Search, Sought
-from .ranking import Hits
+from .synonyms import Synonyms
 
 IdHits: TypeAlias = list[tuple[Any, float]]
 
-# Reciprocal rank fusion: a hit scores 1 / (60 + its rank), among each part's best 100.
-_RANK_OFFSET, _RANKS_FUSED = 60, 100
 _FIRST_ADD = ProcessLock()
 _MIN_SCORE = Rule(
     "a cosine above 0, and 1 at most",
@@ -56,9 +67,13 @@ class SearchIndex(Estimator[Collection]):
     ----------
     vectorizer : transformer or list of them, default=None
         A clone of it is fitted on the documents. None is ``BM25()``, which here
-        takes words and the characters within them, in both Chinese scripts. With a
-        `BM25` the score is BM25's, and with any other transformer it is the cosine. A
-        list makes a hybrid index, whose rankings are merged by reciprocal rank fusion.
+        takes the stems of words and of their parts, and Chinese characters in both
+        scripts. With a `BM25` the score is BM25's, and with any other transformer it is
+        the cosine. A list makes a hybrid index, which adds their scaled scores.
+    weights : list of float, default=None
+        A factor for each part of a hybrid. None is 1 for each. A change needs no fit.
+    synonyms : list of lists of str, or path, default=None
+        Groups of words that find each other, or a file with a group on each line.
     unknown_terms : {"count", "ignore"}, default="count"
         Whether a query's terms that are in no document lower its cosines.
     n_jobs : int, default=None
@@ -77,11 +92,6 @@ class SearchIndex(Estimator[Collection]):
     --------
     BM25 : Term weights for search.
     SentenceEncoder : Rows from a sentence-transformers model.
-
-    References
-    ----------
-    - G. V. Cormack, C. L. A. Clarke and S. Büttcher (2009). "Reciprocal Rank Fusion
-      Outperforms Condorcet and Individual Rank Learning Methods". SIGIR.
 
     Examples
     --------
@@ -103,6 +113,16 @@ class SearchIndex(Estimator[Collection]):
                 and all(map(_VECTORIZER.accepts, value))
             ),
         ),
+        "weights": NONE
+        | Rule(
+            "a list of numbers from 0 up, not all 0",
+            lambda value: (
+                isinstance(value, list | tuple | np.ndarray)
+                and all(map(number(0).accepts, value))
+                and any(value)
+            ),
+        ),
+        "synonyms": NONE | PATH | COLLECTION,
         "unknown_terms": one_of("ignore", "count"),
         "n_jobs": N_JOBS,
     }
@@ -111,10 +131,14 @@ class SearchIndex(Estimator[Collection]):
         self,
         vectorizer: Any = None,
         *,
+        weights: Sequence[float] | None = None,
+        synonyms: Iterable[Iterable[str]] | FilePath | None = None,
         unknown_terms: str = "count",
         n_jobs: int | None = None,
     ) -> None:
         self.vectorizer = vectorizer
+        self.weights = weights
+        self.synonyms = synonyms
         self.unknown_terms = unknown_terms
         self.n_jobs = n_jobs
 
@@ -171,10 +195,15 @@ class SearchIndex(Estimator[Collection]):
         texts = _read(queries, replace(collection.reader, input="content"))
         ids = None if among is None else _read_ids("among", among)
 
+        wordings = list(map(collection.synonyms.wordings, texts))
+        asked = [wording for each in wordings for wording, _ in each]
+
         def hits(shelf: Shelf) -> list[IdHits]:
             search = self._search(shelf, k, ids)
-            parts = shelf.parts if texts else ()
-            return _merged([part.search(texts, search) for part in parts], shelf, k)
+            if not texts:
+                return []
+            found = self._fused(shelf, search, lambda part: part.search(asked, search))
+            return [_by_id(each, shelf, k) for each in _per_query(found, wordings)]
 
         return collection.read(hits)
 
@@ -184,13 +213,17 @@ class SearchIndex(Estimator[Collection]):
         def hits(shelf: Shelf) -> list[IdHits]:
             live, search = shelf.live(), self._search(shelf, k, None)
             search = search._replace(k=search.k + 1)  # A document finds itself too.
-            found = [
-                list(map(_without, live.slots.tolist(), part.neighbors(live, search)))
-                for part in shelf.parts
-            ]
-            return _merged(found, shelf, k)
+            found = self._fused(
+                shelf, search, lambda part: part.neighbors(live, search)
+            )
+            others = map(_without, live.slots.tolist(), found)
+            return [_by_id(each, shelf, k) for each in others]
 
         return self._fitted.read(hits)
+
+    def document(self, id: Hashable) -> Any:
+        """Give the text, or the tokens, of the document with this id."""
+        return copy(self._fitted.read(lambda shelf: _document(shelf, id), False))
 
     def highlight(self, query: Any, id: Hashable) -> list[Span]:
         """Give the (start, end) of each of a query's matches in a document's text.
@@ -200,14 +233,14 @@ class SearchIndex(Estimator[Collection]):
         collection = self._fitted
         [query] = _read([query], replace(collection.reader, input="content"))
 
+        wordings = [wording for wording, _ in collection.synonyms.wordings(query)]
+
         def sought(shelf: Shelf) -> tuple[Any, list[Sought]]:
-            if id not in shelf.slot_of:
-                raise KeyError(f"No document has the id {id!r}.")
-            found = [terms for part in shelf.parts if (terms := part.sought(query))]
-            return shelf.documents[shelf.slot_of[id]], found
+            found = (part.sought(each) for part in shelf.parts for each in wordings)
+            return _document(shelf, id), list(filter(None, found))
 
         (document, found), matches = collection.read(sought), []
-        for terms, analyzer in found or [_sought_by_default(query)]:
+        for terms, analyzer in found or map(_sought_by_default, wordings):
             analysis = analyzer.analyze(document)
             wanted = np.isin(analysis.terms["id"], analysis.vocabulary.find(terms))
             matches.append(analysis.pieces(wanted)[1])
@@ -217,18 +250,20 @@ class SearchIndex(Estimator[Collection]):
         """Give the groups of ids that cosines of `min_score` or more link together.
 
         The cosine is that of the vectorizer's rows, or of a hybrid's first. A document
-        is in a group if it is that close to any one of the others.
+        is in a group if it is that close to any one of the others. Equal texts that
+        have no terms are a group too.
         """
         _MIN_SCORE.check("min_score", min_score)
 
-        def vectors(shelf: Shelf) -> tuple[list[Any], Any]:
-            ids = shelf.live_ids()
-            return ids, shelf.parts[0].unit_rows(shelf.live()) if ids else None
+        def vectors(shelf: Shelf) -> tuple[list[Any], list[Any], Any]:
+            ids, live = shelf.live_ids(), shelf.live()
+            return ids, live.documents, shelf.parts[0].unit_rows(live) if ids else None
 
-        ids, units = self._fitted.read(vectors)
+        ids, documents, units = self._fitted.read(vectors)
         if not ids:
             return []
-        return [[ids[row] for row in rows] for rows in similar_groups(units, min_score)]
+        groups = similar_groups(units, min_score) + equal_groups(units, documents)
+        return [[ids[row] for row in rows] for rows in sorted(groups)]
 
     @property
     def vectorizer_(self) -> Any:
@@ -258,16 +293,39 @@ class SearchIndex(Estimator[Collection]):
             BM25() if vectorizer is None else _clone(vectorizer)
             for vectorizer in (given if isinstance(given, list | tuple) else [given])
         ]
-        reader = _take_reader(vectorizers)
+        if self._weights(len(vectorizers)) != [1] and len(vectorizers) == 1:
+            warn_of_setting("weights has no effect with one vectorizer.")
+        reader, synonyms = _take_reader(vectorizers), Synonyms.read(self.synonyms)
         documents = _read(X, reader)
         known = _ids_for(documents, ids)
         live = Live(np.arange(len(documents), dtype=np.int64), documents)
         parts = [self._part(each, live, may_be_empty) for each in vectorizers]
         if known is None:
-            return Collection(
-                reader, range(len(documents)), documents, parts, len(documents)
+            numbers = range(len(documents))
+            return Collection(reader, numbers, documents, parts, len(numbers), synonyms)
+        return Collection(reader, known, documents, parts, None, synonyms)
+
+    def _weights(self, n_parts: int) -> list[float]:
+        self._rules["weights"].check("weights", self.weights)
+        weights = (
+            [1.0] * n_parts if self.weights is None else list(map(float, self.weights))
+        )
+        if len(weights) != n_parts:
+            raise InvalidInputError(
+                f"weights has {len(weights)} numbers, and needs one for each of the "
+                f"{n_parts} vectorizers."
             )
-        return Collection(reader, known, documents, parts, None)
+        return weights
+
+    def _fused(
+        self, shelf: Shelf, search: Search, ask: Callable[[Part], list[Hits]]
+    ) -> list[Hits]:
+        if len(shelf.parts) == 1:
+            return ask(shelf.parts[0])
+        weights = self._weights(len(shelf.parts))
+        found = map(ask, compress(shelf.parts, weights))
+        weights = list(filter(None, weights))
+        return [fused(each, weights, search.k) for each in zip(*found, strict=True)]
 
     def _part(self, vectorizer: Any, live: Live, may_be_empty: bool) -> Part:
         if isinstance(vectorizer, Vectorizer):
@@ -288,31 +346,38 @@ class SearchIndex(Estimator[Collection]):
             warn_of_data(
                 f"No document has an id that is in among, such as {among[0]!r}."
             )
-        depth = k if len(shelf.parts) == 1 else max(k, _RANKS_FUSED)
-        depth = min(depth, max(len(shelf.slot_of), 1))
-        return Search(depth, count_threads(self.n_jobs), allowed, shelf.documents)
+        is_fused = len(shelf.parts) > 1
+        # One more than there are shows that a part has given all its hits.
+        depth = min(max(k, DEPTH) if is_fused else k, len(shelf.slot_of) + 1)
+        return Search(
+            depth, count_threads(self.n_jobs), allowed, shelf.documents, is_fused
+        )
 
     def _is_ready(self, attribute: str) -> bool:
         return self._model is not None and attribute == "n_documents_"
 
 
-def _merged(found: list[list[Hits]], shelf: Shelf, k: int) -> list[IdHits]:
-    """Give each query's hits by id, from each part's by slot."""
-    ids = shelf.ids
-    each = found[0] if len(found) == 1 else map(_fused, zip(*found, strict=True))
-    return [[(ids[slot], score) for slot, score in hits[:k]] for hits in each]
+def _per_query(
+    found: list[Hits], wordings: list[list[tuple[Any, float]]]
+) -> list[Hits]:
+    if len(found) == len(wordings):
+        return found
+    rest = iter(found)
+    return [best_of((next(rest), factor) for _, factor in each) for each in wordings]
+
+
+def _by_id(hits: Hits, shelf: Shelf, k: int) -> IdHits:
+    return [(shelf.ids[slot], score) for slot, score in hits[:k]]
 
 
 def _without(slot: int, hits: Hits) -> Hits:
     return [hit for hit in hits if hit[0] != slot]
 
 
-def _fused(rankings: Iterable[Hits]) -> Hits:
-    scores: dict[int, float] = defaultdict(float)
-    for hits in rankings:
-        for rank, (slot, _) in enumerate(hits, 1):
-            scores[slot] += 1 / (_RANK_OFFSET + rank)
-    return sorted(scores.items(), key=lambda hit: (-hit[1], hit[0]))
+def _document(shelf: Shelf, id_: Hashable) -> Any:
+    if id_ not in shelf.slot_of:
+        raise KeyError(f"No document has the id {id_!r}.")
+    return shelf.documents[shelf.slot_of[id_]]
 
 
 @load_once(1)
@@ -323,7 +388,7 @@ def _default_analyzers() -> tuple[Analyzer, Analyzer]:
 
 def _sought_by_default(query: Any) -> Sought:
     for_queries, for_documents = _default_analyzers()
-    return Sought(for_queries(query), for_documents)
+    return Sought.without_function_words(for_queries(query), for_documents)
 
 
 def _clone(vectorizer: Any) -> Any:

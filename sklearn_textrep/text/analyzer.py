@@ -20,9 +20,9 @@ from .._saved import load_model, model_state
 from .analysis import Analysis
 from .cut import Content, Cutter, RuleCutter, Scans
 from .grams import SINGLE_WORDS, Grams
-from .normalize import Normalizer
+from .normalize import CASE_FOLDS, Normalizer
 from .offsets import NOWHERE, spans_of_joined
-from .positions import TokenStream
+from .positions import TokenStream, offsets_of
 from .read import (
     Reader,
     as_tokens,
@@ -31,6 +31,7 @@ from .read import (
     is_missing,
     text_or_tokens,
 )
+from .respell import Respelling, respelt, search_forms, stemming
 from .stop_list import compile_stop_list
 from .terms import Terms
 
@@ -61,6 +62,8 @@ class Analyzer(Record, kind="analyzer"):
     grams: tuple[Grams, ...] = SINGLE_WORDS
     # Such as [MASK]. In a list of tokens they stay as they are spelt.
     special_tokens: tuple[str, ...] = ()
+    # Whether a word also gives its parts, and loses its accents, as a search needs.
+    splits_words: bool = False
 
     @classmethod
     def of_cutter(cls, cutter: Cutter) -> Self:
@@ -100,13 +103,20 @@ class Analyzer(Record, kind="analyzer"):
         self, batch: Batch, table: TermTable, grow: bool, cache: WordCache | None = None
     ) -> TokenStream:
         """Give a batch's terms as ids in `table`. The work runs without the GIL."""
+        documents, first_row = batch.documents, batch.first_row
         try:
-            stream = self._kernel.scan(
-                batch.documents, table, grow, batch.first_row, cache
+            if self._respelling is None:
+                return TokenStream(
+                    *self._kernel.scan(documents, table, grow, first_row, cache)
+                )
+            ids, offsets = self._kernel.scan(
+                documents, own := TermTable(), True, first_row, None
             )
+            forms, ids, counts = respelt(Terms.from_table(own), self._respelling, ids)
+            ids = forms.ids_in(table, grow).take(ids)
         except MemoryError as error:
             raise self._out_of_memory() from error
-        return TokenStream(*stream)
+        return TokenStream(ids, offsets_of(counts)[offsets])
 
     def analyze(self, document: Any, tags: bool = False, row: int = 0) -> Analysis:
         """Give one document's tokens and terms, with their places in its text."""
@@ -125,6 +135,11 @@ class Analyzer(Record, kind="analyzer"):
         kernel, words, table = cast(Scanner, self._kernel), TermTable(), TermTable()
         tagger = self.cutter.tagger if tags else None
         tokens, terms, is_respelt = trace(kernel, prepared, spans, words, table, tagger)
+        if self._respelling is not None:
+            vocabulary, table = Terms.from_table(table), TermTable()
+            forms, ids, counts = respelt(vocabulary, self._respelling, terms["id"])
+            terms = terms.repeat(counts)
+            terms["id"] = forms.ids_in(table, grow=True).take(ids)
         if is_respelt:  # The folds of tokens come after the spans are taken.
             folds += tuple(f for f in self._fused_folds if not f.startswith("token_"))
         if not text:
@@ -256,7 +271,21 @@ class Analyzer(Record, kind="analyzer"):
 
     @cached_property
     def _kernel(self) -> Scans:
-        return self.cutter.compile(self._fused_folds, self._stop_list(), self.grams)
+        # The parts of getOrderTotal show only in its case, so that is folded later.
+        folds = [
+            f for f in self._fused_folds if not (self.splits_words and f in CASE_FOLDS)
+        ]
+        return self.cutter.compile(tuple(folds), self._stop_list(), self.grams)
+
+    @cached_property
+    def _respelling(self) -> Respelling | None:
+        stems = self.cutter.stems
+        if all(grams.family == "unspaced" for grams in self.grams) and self.grams:
+            return None  # Those scripts have no case and no stems.
+        if self.splits_words:
+            return search_forms(stems, self.normalizer.lowercases)
+        prefixes = tuple(grams.prefix for grams in self.grams if grams.prefix)
+        return None if stems is None else stemming(stems, prefixes)
 
     @cached_property
     def text_cutter(self) -> TextCutter:
@@ -276,6 +305,9 @@ class Analyzer(Record, kind="analyzer"):
             cutter = self.cutter.plain
             in_python = None if cutter.is_callable else cutter.cuts_in_python
             cuts = [str.split, in_python or cutter.kernel(()).tokens]
+        if self.splits_words and self.normalizer.lowercases:
+            cases = str.capitalize, str.title, str.upper
+            words |= {case(word) for word in words for case in cases}
         if self.drops_spaces:
             words.add(" ")
         if not words:

@@ -23,6 +23,7 @@ from .normalize import Normalizer
 from .offsets import find_tokens
 from .patterns import compile_run
 from .read import as_tokens
+from .respell import Stems
 
 METHODS = ("auto", "jieba", "sklearn", "whitespace")
 
@@ -49,6 +50,8 @@ class Cutter(Record):
 
     # The folds that it asks for itself, beside those of the parameters.
     own_folds: tuple[str, ...] = field(default=(), kw_only=True)
+    # What its tokens are reduced to, once the stop words are gone.
+    stems: Stems | None = field(default=None, kw_only=True)
 
     @property
     def fused_folds(self) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ class Grams(Record, kind="grams"):
     - "unspaced": adjacent characters of the scripts without spaces, and of Hangul.
     - "subwords": the characters of one token, with a space on each side.
     - "spaced_subwords": those of a word in any other script, between "<" and ">".
-    - "parts": what apostrophes and percent signs part a token into, such as "amour".
+    - "hyphenated": two ASCII tokens with the hyphen between them, such as "wi-fi".
     """
 
     family: str = "words"

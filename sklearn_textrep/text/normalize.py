@@ -81,6 +81,7 @@ FOLDS: dict[str, Callable[[str], str]] = {
 RARE_FOLDS = ("lookalikes", "invisible", "compose")
 CASE_FOLDS = ("case", "token_case")
 SCRIPT_FOLDS = {"keep": (), "simplified": (SIMPLIFY,)}
+_BEYOND_ASCII = ("width", *RARE_FOLDS, *TABLES)
 _ONE_TO_ONE = ("width", "punctuation", *TABLES)
 
 
@@ -108,7 +109,8 @@ class Normalizer(Record, kind="normalizer"):
     def __call__(self, text: str) -> str:
         """Apply the folds."""
         for fold in self.folds:
-            text = _function(fold)(text)
+            if not (fold in _BEYOND_ASCII and text.isascii()):
+                text = _function(fold)(text)
         return text
 
     def spans_before(self, text: str, spans: Array) -> Array:

@@ -140,6 +140,7 @@ class TextOptions:
             profile.drops_spaces,
             self.own_grams or (*profile.pieces, self._grams(self.analyzer)),
             tuple(token for token in kept_tokens if normalizer(token) != token),
+            profile.splits_words,
         )
 
     def resolve_for_fit(self) -> Analyzer:

@@ -13,6 +13,7 @@ class Profile:
     keep_symbols: bool = False
     script: str = "keep"
     keep_whole: tuple[str, ...] = WORD_RULES
+    stem: str | None = None
     # What "auto" means for `stop_words`, where that is a choice.
     stop_words: frozenset[str] | None = None
     # Whether stop words are folded under every tokenizer, and go in capitals too.
@@ -22,12 +23,20 @@ class Profile:
     # The family of the n-grams of words, and any families that come with it.
     word_family: str = "words"
     pieces: tuple[Grams, ...] = ()
+    splits_words: bool = False
 
 
 PLAIN = Profile()
 CLASSIFYING = Profile(keep_symbols=True, script="simplified", drops_spaces=True)
 # A word and the same characters are one term, so a real word counts twice.
-SEARCH = Profile(script="simplified", pieces=(Grams("unspaced", 1, 2), Grams("parts")))
+SEARCH = Profile(
+    script="simplified",
+    stem="english",
+    pieces=(Grams("unspaced", 1, 2), Grams("hyphenated")),
+    splits_words=True,
+)
+# A given vocabulary has words as they are spelt.
+SEARCH_AMONG_TERMS = Profile(script="simplified", pieces=SEARCH.pieces[:1])
 KEYWORDS = Profile(
     stop_words=KEYWORD_STOP_WORDS,
     has_strict_stop_words=True,

@@ -31,6 +31,7 @@ from .normalize import SCRIPT_FOLDS
 from .positions import concatenate
 from .profiles import PLAIN, Profile
 from .read import Reader
+from .respell import LANGUAGES, Stems
 from .stream import Stream
 from .terms import Terms
 
@@ -44,8 +45,8 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     pass it as ``tokenizer`` to another estimator. It needs no fitting. Its word lists
     are read on first use, and again by `fit`.
 
-    Where `keep_symbols`, `script` or `keep_whole` is ``"auto"``, the estimator that it
-    is passed to chooses what suits its job. Alone, it gives plain words.
+    Where `keep_symbols`, `script`, `keep_whole` or `stem` is ``"auto"``, the estimator
+    that it is passed to chooses what suits its job. Alone, it gives plain words.
 
     Parameters
     ----------
@@ -76,6 +77,9 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     user_frequencies : bool or "auto", default="auto"
         Whether the frequencies in `user_words` count as they are, or not at all. By
         default the ``"auto"`` method raises each as far as keeps its word whole.
+    stem : str or None, default="auto"
+        One of Snowball's languages, such as ``"english"``, to reduce words to their
+        stems. Stop words go first. By default only a `SearchIndex` has stems.
 
     See Also
     --------
@@ -112,6 +116,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         ),
         "for_search": BOOLEAN,
         "user_frequencies": BOOLEAN | one_of("auto"),
+        "stem": NONE | one_of("auto", *LANGUAGES),
     }
     _first_use_fits = True
 
@@ -128,6 +133,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         keep_tags: Collection[str] | None = None,
         for_search: bool = False,
         user_frequencies: bool | str = "auto",
+        stem: str | None = "auto",
     ) -> None:
         self.method = method
         self.user_words = user_words
@@ -139,11 +145,12 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         self.keep_tags = keep_tags
         self.for_search = for_search
         self.user_frequencies = user_frequencies
+        self.stem = stem
 
     def __call__(self, text: str) -> list[str]:
         """Give the tokens of one text."""
         analyzer = self._model or self._fitted  # The property would cost a call.
-        if type(text) is str:
+        if type(text) is str and analyzer.cutter.stems is None:
             return analyzer.text_cutter.tokens(text)
         return analyzer(text)
 
@@ -158,7 +165,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         """
         analysis = self._fitted.analyze(_one_text(text))
         starts, ends = analysis.tokens["span"].T.tolist()
-        return list(zip(analysis.token_strings(), starts, ends, strict=True))
+        return list(zip(analysis.term_strings(), starts, ends, strict=True))
 
     def tag(self, text: str) -> list[tuple[str, str]]:
         """Give each token with its part of speech, in jieba's set of tags.
@@ -175,7 +182,9 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
                 f"method={self.method!r} has no dictionary to tag by. Use 'auto' or "
                 "'jieba'."
             )
-        return analyzer.text_cutter.tagged(_one_text(text), tagger)
+        tagged = analyzer.text_cutter.tagged(_one_text(text), tagger)
+        stems = analyzer.cutter.stems
+        return [(stems.of_term(word), tag) for word, tag in tagged] if stems else tagged
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Check the parameters and read the word lists. `X` is not read."""
@@ -226,8 +235,9 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
             return getattr(profile if _is_auto(getattr(self, name)) else self, name)
 
         folds, path = SCRIPT_FOLDS[setting("script")], self.dictionary
+        stems = Stems(setting("stem")) if setting("stem") else None
         if self.method not in DICTIONARY_METHODS:
-            return RuleCutter(self.method, own_folds=folds)
+            return RuleCutter(self.method, own_folds=folds, stems=stems)
         try:
             words = self._read_user_words()
             dictionary = None if path is None else read_dictionary_file(path)
@@ -241,6 +251,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
             words,
             dictionary,
             own_folds=folds,
+            stems=stems,
             hmm=bool(self.hmm),
             keep_symbols=bool(setting("keep_symbols")),
             keep_whole=self._rules_for_words(profile),

@@ -58,7 +58,7 @@ def test_scores_equal_bm25s(k1, b):
     documents = zipf_documents(0, 1500, 40)
     theirs = bm25s.BM25(k1=k1, b=b, method="lucene", dtype="float64")
     theirs.index(documents, show_progress=False)
-    index = SearchIndex(BM25(k1=k1, b=b)).fit(documents)
+    index = SearchIndex(BM25(k1=k1, b=b, analyzer="word")).fit(documents)
     for query in filter(None, zipf_documents(1, 200, 12)):
         scores = theirs.get_scores(query)
         for k in (1, 10, 5000):
@@ -175,4 +175,4 @@ def test_the_default_finds_the_parts_of_a_word():
 
     assert [found(q) for q in ("12.5", "Brien", "5", "don't")] == [[0], [2], [4], []]
     assert sorted(found("amour")) == found("l'amour") == [1, 4]
-    assert [tuple(span) for span in index.highlight("Brien", 2)] == [(5, 10)]
+    assert [tuple(span) for span in index.highlight("Brien", 2)] == [(3, 10)]

@@ -1,0 +1,128 @@
+"""The respelling stage: stems, and the forms by which a search finds a word.
+
+It works on a batch's distinct terms, after the grams, so a term keeps its span.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+import Stemmer
+
+from .._caching import cached_property
+from .._caller import warn_of_data
+from .._records import Record
+from .._typing import Array
+from .positions import offsets_of, ranges
+from .terms import Terms
+
+# From a term to those that take its place.
+Respelling = Callable[[str], Sequence[str]]
+
+LANGUAGES = tuple(Stemmer.algorithms())
+_N_REMEMBERED = 1 << 17
+_LETTERS = r"[^\W\d_\u0530-\u1dff\u1f00-\U0010ffff]"  # Latin, Greek or Cyrillic
+_RUNS = re.compile(rf"{_LETTERS}+|\d+(?:\.\d+)*")
+_HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_MODEL_NUMBERS = re.compile(rf"(?<!{_LETTERS}){_LETTERS}++\d+")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Stems(Record, kind="stems"):
+    language: str
+    # Of PyStemmer, as Snowball's rules change between releases.
+    version: str = field(default_factory=lambda: Stemmer.version())
+
+    @property
+    def is_current(self) -> bool:
+        return bool(self.version == Stemmer.version())
+
+    @cached_property
+    def of_word(self) -> Callable[[str], str]:
+        if not self.is_current:
+            warn_of_data(
+                f"This model has the stems of PyStemmer {self.version}, and may miss "
+                f"some of its words under {Stemmer.version()}. Fit it again, or "
+                "install that version."
+            )
+        stem = Stemmer.Stemmer(self.language, 0).stemWord
+
+        def of_word(word: str) -> str:
+            try:
+                return stem(word) or word
+            except UnicodeError:  # A lone surrogate.
+                return word
+
+        return lru_cache(_N_REMEMBERED)(of_word)
+
+    def of_term(self, term: str) -> str:
+        return " ".join(map(self.of_word, term.split(" ")))
+
+
+def without_accents(text: str) -> str:
+    """Only Latin letters lose theirs. In other scripts marks make other letters."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize(
+        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+    )
+
+
+def stemming(stems: Stems, prefixes: tuple[str, ...]) -> Respelling:
+    """Terms with `prefixes` are pieces of words, and stay."""
+    return lambda term: (term if term.startswith(prefixes) else stems.of_term(term),)
+
+
+def search_forms(stems: Stems | None, lowercases: bool) -> Respelling:
+    """iPhone15 gives iphone15, iphone, 15 and phone. Wi-Fi, as a term, gives wifi."""
+
+    def plain(word: str) -> str:
+        word = without_accents(word.casefold()) if lowercases else word
+        return stems.of_term(word) if stems else word
+
+    @lru_cache(_N_REMEMBERED)
+    def forms(term: str) -> Sequence[str]:
+        word = _THOUSANDS.sub("", without_accents(term))
+        if "-" in word.strip("-"):
+            return (plain(word.replace("-", "")),)
+        if " " in word or word.lower().endswith("n't"):
+            return (plain(word),)
+        runs = _RUNS.findall(word)
+        humps = chain.from_iterable(map(_HUMPS.split, runs))
+        parts = chain(runs, humps, _MODEL_NUMBERS.findall(word))
+        # By a single letter, "I'd" would find "vitamin D".
+        kept = (part for part in parts if len(part) > 1 or part.isdigit())
+        return tuple(dict.fromkeys(map(plain, chain([word], kept))))
+
+    return forms
+
+
+def respelt(
+    terms: Terms, respell: Respelling, ids: Array
+) -> tuple[Terms, Array, Array]:
+    """Give the terms' forms, which may repeat, and those of `ids` as places in them.
+
+    The last array has the number of forms for each of `ids`.
+    """
+    # Chinese and the like have no case and no stems, and are most of the terms.
+    n_spaced = offsets_of((terms.text < 0x80) | (terms.text - np.uint8(0xC0) < 0x22))
+    changed = np.flatnonzero(np.diff(n_spaced[terms.offsets]))
+    if not len(changed):
+        return terms, ids, np.ones(len(ids), int)
+    forms = list(map(respell, terms.take(changed).strings()))
+    sizes, starts = np.ones(len(terms), int), np.arange(len(terms))
+    sizes[changed] = list(map(len, forms))
+    starts[changed] = len(terms) + offsets_of(sizes[changed])[:-1]
+    both = terms.followed_by(Terms.from_strings(chain.from_iterable(forms)))
+    counts = sizes[ids]
+    return (
+        both.take(ranges(starts, sizes)),
+        ranges(offsets_of(sizes)[ids], counts),
+        counts,
+    )
