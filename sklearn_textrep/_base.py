@@ -142,7 +142,7 @@ class Estimator(BaseEstimator, Generic[Model]):
 
     def __copy__(self) -> Self:
         twin = type(self).__new__(type(self))
-        twin.__setstate__(estimator_state(self))
+        twin.__setstate__(estimator_state(self, is_copy=True))
         return twin
 
     def __getstate__(self) -> dict[str, Any]:

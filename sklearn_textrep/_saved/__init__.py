@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from .._records import Saveable, from_plain, to_plain
+from .compact import compacted, expanded
 from .migrations import FORMAT_VERSION, migrate_attributes, migrate_model
 from .plain import Plain
 
@@ -27,13 +28,14 @@ def load_model(state: Plain, owner: object) -> Any:
     """Read what `model_state` gave, in this release or an earlier one."""
     _check_version(state, owner)
     try:
-        return from_plain(migrate_model(state, owner))
+        return from_plain(expanded(migrate_model(state, owner)))
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         name = type(owner).__name__
         raise ValueError(f"This saved {name} is damaged: {error}.") from error
 
 
-def estimator_state(estimator: object) -> Plain:
+def estimator_state(estimator: object, is_copy: bool = False) -> Plain:
+    """A copy shares the model's arrays, so it does not make them compact."""
     attributes = dict(sorted(vars(estimator).items()))
     model = attributes.pop("_model", None)
     builder = attributes.pop("_model_builder", None)
@@ -45,7 +47,8 @@ def estimator_state(estimator: object) -> Plain:
         for name, value in list(attributes.items())
         if type(value) in (set, frozenset)
     }
-    return model_state(model) | {"attributes": attributes, "sets": sets}
+    state = model_state(model) | {"attributes": attributes, "sets": sets}
+    return state if is_copy else state | {"model": compacted(state["model"])}
 
 
 def restore_estimator(estimator: object, state: Plain) -> None:
