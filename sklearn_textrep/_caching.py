@@ -23,7 +23,8 @@ class ProcessLock:
         self._locks: dict[int, RLock] = {}
 
     def __call__(self) -> RLock:
-        return self._locks.setdefault(os.getpid(), RLock())
+        process = os.getpid()
+        return self._locks.get(process) or self._locks.setdefault(process, RLock())
 
 
 class SharedLock:

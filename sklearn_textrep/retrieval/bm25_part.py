@@ -24,7 +24,7 @@ from ..text.analyzer import Analyzer, Batch
 from ..text.grams import SINGLE_WORDS, Grams
 from ..text.positions import join_rows, offsets_of, ranges
 from ..text.respell import Stems
-from ..text.stream import Stream
+from ..text.stream import BATCH_CHARACTERS, Stream
 from ..text.terms import NO_TERMS, Terms, columns_of
 from .fusion import bm25_scale
 from .holders import has_quotes, holds_all, phrases_of
@@ -94,6 +94,11 @@ class BM25Part(Part, kind="bm25_part"):
             return self
 
         return commit
+
+    def is_sure_to_take(self, documents: list[Any]) -> bool:
+        return self._takes_any_text and all(
+            type(text) is str and len(text) < BATCH_CHARACTERS for text in documents
+        )
 
     def _learn(self, documents: list[Any]) -> TermModel:
         stream = Stream.of(self._for_documents, documents, self._vectorizer)
@@ -350,6 +355,12 @@ class BM25Part(Part, kind="bm25_part"):
     @cached_property
     def _for_documents(self) -> Analyzer:
         return self._vectorizer._with_overrides(self._recipe.analyzer)
+
+    @cached_property
+    def _takes_any_text(self) -> bool:
+        analyzer = self._for_documents
+        # The call loads the dictionary, which may fail.
+        return analyzer.takes_plain_text and not analyzer("")
 
     @cached_property
     def _for_queries(self) -> Analyzer:

@@ -1,7 +1,7 @@
 """An index's documents, their ids and its parts, which change together."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,7 +14,11 @@ from ..text.read import Reader
 from .parts import Change, Live, Part
 from .synonyms import Synonyms
 
+Commits: TypeAlias = list[Callable[[], Part]]
+
 _GONE = object()
+# Documents that are added a few at a time are indexed together, up to this many.
+_MOST_WAITING = 2048
 
 
 class Shelf:
@@ -25,6 +29,8 @@ class Shelf:
     ) -> None:
         self.ids, self.documents, self.parts = list(ids), list(documents), tuple(parts)
         self.slot_of = {id_: slot for slot, id_ in enumerate(ids)}
+        # The parts have not been given the slots from here on.
+        self.first_waiting = len(self.ids)
 
     def live(self) -> Live:
         slots = [slot for slot, id_ in enumerate(self.ids) if id_ is not _GONE]
@@ -40,7 +46,9 @@ class Shelf:
 
     @property
     def is_stale(self) -> bool:
-        return any(part.is_stale for part in self.parts)
+        return self.first_waiting < len(self.ids) or any(
+            part.is_stale for part in self.parts
+        )
 
     def compacted(self) -> "Shelf":
         if len(self.ids) == len(self.slot_of) and not self.is_stale:
@@ -81,7 +89,7 @@ class Collection(Saveable, kind="collection"):
         for result in self._lock.shared(work_if_ready):
             return result
         with self._turn():
-            shelf = self._finished()
+            shelf = self._caught_up() if refreshes else self._finished()
             if refreshes and shelf.is_stale:  # So no other thread is reading its parts.
                 live = shelf.live()
                 shelf.parts = tuple(part.refreshed(live) for part in shelf.parts)
@@ -89,8 +97,7 @@ class Collection(Saveable, kind="collection"):
 
     def add(self, documents: list[Any], ids: list[Hashable] | None) -> None:
         with self._turn():
-            self._finished()
-            first = self._next_number
+            shelf, first = self._finished(), self._next_number
             if ids is None:
                 if first is None:
                     raise InvalidInputError(
@@ -99,9 +106,15 @@ class Collection(Saveable, kind="collection"):
                 ids = list(range(first, first + len(documents)))
             numbers = [id_ + 1 for id_ in ids if isinstance(id_, int)]
             following = None if first is None else max([first, *numbers])
-            self._change(
-                [i for i in ids if i in self._shelf.slot_of], ids, documents, following
-            )
+            gone = [id_ for id_ in ids if id_ in shelf.slot_of]
+            n_waiting = len(shelf.ids) + len(ids) - shelf.first_waiting
+            may_wait = not gone and n_waiting <= _MOST_WAITING
+            if may_wait and all(
+                part.is_sure_to_take(documents) for part in shelf.parts
+            ):
+                self._commit(None, [], ids, documents, following)
+            else:
+                self._change(gone, ids, documents, following)
 
     def remove(self, ids: list[Hashable]) -> None:
         with self._turn():
@@ -122,26 +135,52 @@ class Collection(Saveable, kind="collection"):
     ) -> None:
         if not (gone or ids):
             return
-        if len(self._shelf.ids) > 2 * len(self._shelf.slot_of) + 16:
-            self._shelf = self._shelf.compacted()
-        shelf, first = self._shelf, len(self._shelf.ids)
+        shelf = self._caught_up()
+        if len(shelf.ids) > 2 * len(shelf.slot_of) + 16:
+            self._shelf = shelf = shelf.compacted()
+        self._commit(self._prepare(gone, documents), gone, ids, documents, next_number)
+
+    def _caught_up(self) -> Shelf:
+        """Give the parts the documents that wait."""
+        shelf = self._finished()
+        if waiting := shelf.documents[shelf.first_waiting :]:
+            self._commit(self._prepare([], waiting), [], [], [], self._next_number)
+        return shelf
+
+    def _prepare(self, gone: list[Hashable], documents: list[Any]) -> Commits:
+        shelf, first = self._shelf, self._shelf.first_waiting
         removed = np.array([shelf.slot_of[id_] for id_ in gone], np.int64)
 
         def result() -> Live:
             kept = np.setdiff1d(shelf.live().slots, removed)
-            slots = np.append(kept, first + np.arange(len(ids)))
+            slots = np.append(kept, first + np.arange(len(documents)))
             return Live(slots, [shelf.documents[slot] for slot in kept] + documents)
 
         change = Change(removed, documents, first, result)
-        commits = [part.prepare(change) for part in shelf.parts]
+        return [part.prepare(change) for part in shelf.parts]
+
+    def _commit(
+        self,
+        commits: Commits | None,
+        gone: list[Hashable],
+        ids: list[Hashable],
+        documents: list[Any],
+        next_number: int | None,
+    ) -> None:
+        """Make a change. Without the parts' `commits`, its documents wait."""
+        shelf, first = self._shelf, len(self._shelf.ids)
+        removed = [(id_, shelf.slot_of[id_]) for id_ in gone]
 
         def commit() -> None:
-            shelf.parts = tuple(commit_part() for commit_part in commits)
-            for id_, slot in zip(gone, removed.tolist(), strict=True):
+            if commits is not None:
+                shelf.parts = tuple(commit_part() for commit_part in commits)
+                shelf.first_waiting = first + len(ids)
+            for id_, slot in removed:
                 shelf.ids[slot], shelf.documents[slot] = _GONE, None
                 shelf.slot_of.pop(id_, None)
             shelf.ids[first:], shelf.documents[first:] = ids, documents
-            shelf.slot_of.update(zip(ids, range(first, len(shelf.ids)), strict=True))
+            for slot, id_ in enumerate(ids, first):
+                shelf.slot_of[id_] = slot
             self._next_number = next_number
 
         def start() -> None:
@@ -159,9 +198,8 @@ class Collection(Saveable, kind="collection"):
 
     def arguments(self) -> dict[str, Any]:
         with self._turn():
-            self._finished()
             # Nothing is saved of the documents that were removed.
-            self._shelf = shelf = self._shelf.compacted()
+            self._shelf = shelf = self._caught_up().compacted()
             return {
                 "reader": self.reader,
                 "ids": tuple(shelf.ids),

@@ -66,6 +66,10 @@ class Part(Saveable):
         """
         raise NotImplementedError
 
+    def is_sure_to_take(self, documents: list[Any]) -> bool:
+        """Tell whether adding these cannot fail, and so may be put off."""
+        return False
+
     @property
     def is_stale(self) -> bool:
         """Whether work on earlier changes was put off, and must now be done."""

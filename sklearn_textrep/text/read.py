@@ -125,7 +125,7 @@ def _iterate_column(column: Any) -> Iterator[Any]:
 
 def as_list(column: Any) -> list[Any]:
     """Give a column's items, as Python's own types if it is an array."""
-    return list(_iterate_column(column))
+    return list(column if type(column) is list else _iterate_column(column))
 
 
 def is_missing(document: object) -> bool:

@@ -33,6 +33,7 @@ from sklearn_textrep import (
     Tokenizer,
     Word2Vec,
 )
+from sklearn_textrep.retrieval.bm25_part import BM25Part
 
 DOCUMENTS = ["中国农业银行发布年报", "他毕业于清华大学", "服务太差了", "铁路恢复通车"]
 WORDS = "银行 中国农业银行 行 鐵路 铁路 性价比 价比 性价 茶 绿茶".split()
@@ -193,18 +194,19 @@ def test_a_change_that_fails_leaves_the_index_as_it_was(change, message):
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("error", [KeyboardInterrupt, TimeoutError])
-def test_an_interruption_anywhere_leaves_a_change_in_or_out(error):
+@pytest.mark.parametrize("ids", [[0, 5], [4, 5]])
+def test_an_interruption_anywhere_leaves_a_change_in_or_out(error, ids):
     def state(index):
         return index.search("soup tea rice"), index.ids_
 
     def make():
-        return SearchIndex().fit(["soup", "soup rice"])
+        return SearchIndex().fit(["soup"]).add(["soup rice"])
 
-    without, whole = state(make()), state(make().add(["tea", "rice"], [0, 5]))
+    without, whole = state(make()), state(make().add(["tea", "rice"], ids))
     for number in range(10_000):
         index = make()
         if not interrupt_at_call(
-            number, lambda i=index: i.add(["tea", "rice"], [0, 5]), error
+            number, lambda i=index: i.add(["tea", "rice"], ids).search(""), error
         ):
             break
         assert state(index) in (without, whole)
@@ -477,3 +479,22 @@ def test_an_interruption_anywhere_leaves_no_lock_held():
                 break
             pool.submit(index.add, ["rice"], [2]).result(timeout=10)
     assert number > 50
+
+
+def test_single_adds_are_indexed_together_and_equal_a_fit(monkeypatch):
+    documents, sizes = texts(0, 2500, 8), []
+    prepare = BM25Part.prepare
+    monkeypatch.setattr(
+        BM25Part, "prepare", lambda p, c: sizes.append(len(c.added)) or prepare(p, c)
+    )
+    index = SearchIndex().fit(documents[:10])
+    for document in documents[10:]:
+        index.add([document])
+    assert (index.n_documents_, index.document(2499)) == (2500, documents[-1])
+    with pytest.raises(ValueError, match="row 1"):
+        index.add(["fine", object()])
+    assert len(sizes) < 9
+    index = pickle.loads(pickle.dumps(index.add(["new"]).remove([2500]).add(["last"])))
+    fitted = SearchIndex().fit([*documents, "last"], ids=[*range(2500), 2501])
+    queries = ["last", "new", *documents[:20]]
+    assert index.search_many(queries) == fitted.search_many(queries)
