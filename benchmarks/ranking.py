@@ -80,8 +80,13 @@ def with_bm25s(documents, language):
     def cut(texts):
         if language == "zh":
             return list(map(chinese_words, texts))
-        settings = {"return_ids": False, "show_progress": False}
-        return bm25s.tokenize(texts, stemmer=Stemmer.Stemmer("english"), **settings)
+        return bm25s.tokenize(
+            texts,
+            stopwords="en_plus",  # It ranks better than with the default list.
+            stemmer=Stemmer.Stemmer("english"),
+            return_ids=False,
+            show_progress=False,
+        )
 
     index = bm25s.BM25(backend="numba")
     index.index(cut(documents), show_progress=False)

@@ -1,6 +1,7 @@
-"""TextVectorizer's speed and memory beside scikit-learn's best recipe."""
+"""TextVectorizer beside scikit-learn's best recipe: alone, in a model, and saved."""
 
 import logging
+import pickle
 from functools import partial
 
 import corpora
@@ -15,9 +16,12 @@ from harness import (
     print_row,
     race,
     ratio,
+    timed,
 )
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_union
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.svm import LinearSVC
 
 from sklearn_textrep import TextVectorizer
 
@@ -36,35 +40,75 @@ def sklearn_union(language):
     return make_union(tfidf(), tfidf(analyzer="char_wb", ngram_range=(2, 5)))
 
 
-def fit_transform(make, texts, labels):
-    return make().fit_transform(texts, labels)
+def fit(make, texts, labels):
+    """Do what a Pipeline's fit does. Give the vectorizer, its time and the whole."""
+    vectorizer = make()
+    seconds, rows = timed(lambda: vectorizer.fit_transform(texts, labels))
+    more, _ = timed(lambda: LinearSVC(random_state=0).fit(rows, labels))
+    return vectorizer, seconds, seconds + more
 
 
-def peak_of(make, texts, labels):
-    fit_transform(make, texts[:50], labels[:50])  # Loads the dictionary.
-    return peak_above_now(partial(fit_transform, make, texts, labels))
+def search(make, texts, labels):
+    model = make_pipeline(make(), LinearSVC(random_state=0))
+    return GridSearchCV(model, {"linearsvc__C": [0.1, 0.3, 1]}, cv=3).fit(texts, labels)
+
+
+def peak_of(make, texts):
+    make().fit(texts[:50])  # Loads the dictionary.
+    return peak_above_now(lambda: make().fit_transform(texts))
+
+
+def print_times(case, union, ours):
+    print_row(case, duration(union), duration(ours), f"{ratio(union, ours):.1f}×")
+
+
+def print_sizes(case, union, ours):
+    print_row(case, f"{union:,.0f} MB", f"{ours:,.0f} MB", f"{union / ours:.1f}×")
+
+
+def compare_fits(makers, texts, labels, rounds):
+    alone, whole, saved = ([], []), ([], []), {}
+    for _ in range(rounds):
+        for side, make in enumerate(makers):
+            vectorizer, *seconds = fit(make, texts, labels)
+            alone[side].append(seconds[0])
+            whole[side].append(seconds[1])
+            saved[side] = saved.get(side) or pickle.dumps(vectorizer)
+            del vectorizer
+    print_times("`fit_transform`", *alone)
+    print_times("The whole fit, with `LinearSVC`", *whole)
+    print_sizes("The saved vectorizer", *(len(data) / 1e6 for data in saved.values()))
+
+    def load(data):
+        return pickle.loads(data).transform(texts[:1])
+
+    loads = {side: partial(load, data) for side, data in saved.items()}
+    print_times("Loading it, and one text", *race(loads, 3 * rounds).values())
 
 
 def main():
     arguments = parse_arguments(__doc__)
     print_environment("scikit-learn", "jieba")
-    print_header("Corpus", "The union", "Ours", "Ratio", "Its peak", "Our peak")
-    for name, field in [("zh_shopping", "sentiment"), ("en_20newsgroups", "label")]:
-        if not arguments.wants(name):
-            continue
+    for name, field, n_searched in [
+        ("zh_shopping", "sentiment", 10_000),
+        ("en_20newsgroups", "label", 1000),
+    ]:
         records = corpora.read_records(arguments.data, name)
-        data = [r["text"] for r in records], [r[field] for r in records]
-        makers = {"union": partial(sklearn_union, name[:2]), "ours": TextVectorizer}
-        for make in makers.values():
-            fit_transform(make, *(column[:50] for column in data))
-        runs = {
-            who: partial(fit_transform, make, *data) for who, make in makers.items()
-        }
-        seconds = race(runs, arguments.rounds).values()
-        peaks = (
-            f"{in_new_process(peak_of, m, *data):,.0f} MB" for m in makers.values()
-        )
-        print_row(name, *map(duration, seconds), f"{ratio(*seconds):.1f}×", *peaks)
+        texts, labels = [r["text"] for r in records], [r[field] for r in records]
+        makers = partial(sklearn_union, name[:2]), TextVectorizer
+        for make in makers:
+            make().fit(texts[:50])
+        print_header(name, "The union", "Ours", "Ratio")
+        if arguments.wants(f"{name} fits"):
+            compare_fits(makers, texts, labels, arguments.rounds)
+        if arguments.wants(f"{name} memory"):
+            peaks = (in_new_process(peak_of, make, texts) for make in makers)
+            print_sizes("Peak memory of `fit_transform`", *peaks)
+        if arguments.wants(f"{name} search"):
+            sample = texts[:n_searched], labels[:n_searched]
+            runs = {make: partial(search, make, *sample) for make in makers}
+            seconds = race(runs, arguments.rounds).values()
+            print_times(f"A grid search on {n_searched:,} texts", *seconds)
 
 
 if __name__ == "__main__":
