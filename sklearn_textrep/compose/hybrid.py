@@ -82,6 +82,9 @@ class HybridVectorizer(WithParts[HybridModel]):
     scaled to the weight. For a pretrained network, ``"auto"`` is 1. Other encoders
     would hurt where labels are many. For n training texts, and an encoder that has
     learned from n + u, theirs is ``min(1, sqrt(300 / n), u / n)``, and 0.05 at least.
+    That takes the training texts to be among those that the encoder has seen.
+
+    Feature names start with ``terms__`` or ``encoder__``.
 
     Examples
     --------

@@ -191,6 +191,15 @@ class BertEncoder(ContextualEncoder[BertModel]):
     --------
     SentenceEncoder : Rows from a sentence-transformers model.
     ElmoEncoder : Rows from ELMo.
+
+    Notes
+    -----
+    Each distinct text of a call is encoded once, and its row does not depend on its
+    batch, beyond rounding. That is why there is no int8. ``"bfloat16"`` is less exact,
+    and on some processors slower.
+
+    A model's own normalization comes before `truncate_dim`, and so leaves shorter rows.
+    A decoder, such as GPT-2, refuses ``pooling="cls"``.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {

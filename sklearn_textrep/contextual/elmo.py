@@ -101,6 +101,13 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
     See Also
     --------
     BertEncoder : Rows from any BERT-like model.
+
+    Notes
+    -----
+    A document is one sentence, and starts from a zero state. AllenNLP carries the state
+    from each batch to the next, so its vectors equal ours only in its first batch. As
+    there, only the first 48 bytes of a token count, and the tokens ``<S>`` and ``</S>``
+    are the boundaries. To use another program's tokens, pass token lists.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {

@@ -93,6 +93,14 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
     --------
     BertEncoder : Rows from any BERT-like model.
     SearchIndex : Finds the documents that match a query.
+
+    Notes
+    -----
+    The model's own prompts are those that it names ``query``, and ``document``,
+    ``passage`` or ``corpus``, or else a default prompt of another name. ``""`` is none.
+
+    Each distinct text of a call is encoded once. In 16 bits, a row depends a little on
+    its batch. A model whose files lack some weights is an error.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {

@@ -59,6 +59,18 @@ def to_sklearn(
     ValueError
         If a setting has no equal in scikit-learn. The message names it.
 
+    Notes
+    -----
+    ``mode="frequency"`` without a norm, ``layout="position"`` and
+    ``sparse_output=False`` have no equal.
+
+    These convert only after a fit: ``idf_formula="textbook"``, another
+    `vocabulary_order`, ``tie_break="term"`` with `max_features`, and
+    ``smooth_idf=False`` with a `vocabulary`. The columns and the IDF are kept, but a
+    refit follows scikit-learn's rules.
+
+    The result takes neither missing documents nor token lists.
+
     Examples
     --------
     >>> from sklearn_textrep import SmoothedTfidf, to_sklearn

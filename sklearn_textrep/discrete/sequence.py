@@ -112,6 +112,17 @@ class SequenceIndexer(Vectorizer):
     --------
     OneHot : Whether each word is present, or where.
 
+    Notes
+    -----
+    The vocabulary must have each special token that is needed, so `add_cls_sep` with a
+    learned one needs [CLS] and [SEP] in `special_tokens`. Sparse output needs padding
+    to be id 0. If a ``vocab.txt`` repeats a token, the last line wins, as in
+    transformers.
+
+    In a list of tokens, a special token or a piece of the vocabulary is kept as it is
+    spelt. Only ``"wordpiece"`` also finds special tokens in text. The tokenizers
+    library cuts for it, on threads of its own.
+
     Examples
     --------
     >>> from sklearn_textrep import SequenceIndexer

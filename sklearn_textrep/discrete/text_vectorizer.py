@@ -177,6 +177,13 @@ class TextVectorizer(Vectorizer):
     classes is rare too, so the IDF gives up half its power to c. The words of a row are
     then scaled to length 1, as are its other terms together, and then the whole row.
 
+    `y` may be a column of labels, a list of labels for each row, or a table, in which
+    each column with its value is a class unless that is 0 or -1. A missing label is no
+    class. Numbers with a fraction among them, or a single class, count as no classes.
+
+    In a list of tokens, or under your own tokenizer, characters join only within a
+    token.
+
     Examples
     --------
     >>> from sklearn.pipeline import make_pipeline

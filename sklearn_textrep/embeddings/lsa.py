@@ -116,6 +116,9 @@ class LsaVectorizer(TransformerMixin, Estimator[LsaModel]):
     and does so again. So a rare term's vector is as long as a common one's, where a
     plain SVD all but ignores it. A text with the row x gets ``centre(unit(x @ V))``.
 
+    A model holds a byte for each term and column, and none of the texts. A text also
+    gets zeros if none of its terms tells the training texts apart.
+
     Examples
     --------
     >>> from sklearn_textrep import LsaVectorizer

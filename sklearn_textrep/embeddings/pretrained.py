@@ -83,6 +83,18 @@ class PretrainedVectors(VectorTransformer):
     Word2Vec : Word vectors from predicting neighbours.
     WordVectors : Words with their vectors, to search and to save.
 
+    Notes
+    -----
+    The vectors' words are folded as the text is, in case, width and any accents or
+    script. A word that is listed in its folded form wins, and otherwise the first that
+    folds to it. They are not stemmed.
+
+    Under ``"auto"``, a token with no vector counts as its parts, unless there are
+    subwords: ``don't`` as ``do`` and ``n't``, or else ``don`` and ``t``, and ``12.5%``
+    as ``12.5``. It warns if most of 20 or more tokens have no vector.
+
+    A process keeps the last four files that it read.
+
     Examples
     --------
     >>> from sklearn_textrep import PretrainedVectors, WordVectors

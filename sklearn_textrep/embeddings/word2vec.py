@@ -157,6 +157,13 @@ class Word2Vec(VectorTrainer):
     With `subword_range`, v(w) is the mean of the word's own vector and those of the
     n-grams of "<w>", and each of them takes the whole step (Bojanowski et al., 2017).
 
+    N-grams share rows by their hashes, so a word of which none was seen is unknown, or
+    by chance gets an arbitrary vector.
+
+    The words of `initial_vectors` are folded as in `PretrainedVectors`, and kept up to
+    `max_features`. Of their subwords, those in the new corpus's words are kept, unless
+    `subword_range` differs. The output vectors start afresh.
+
     References
     ----------
     - T. Mikolov, K. Chen, G. Corrado and J. Dean (2013). "Efficient Estimation of

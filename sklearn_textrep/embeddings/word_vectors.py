@@ -187,6 +187,12 @@ class WordVectors:
     ) -> "WordVectors":
         """Read a file, which may be compressed or alone in an archive.
 
+        A word may be empty or hold spaces, unless in a text file a part of it could be
+        a value, as in ``web 2.0``. A word that is not UTF-8 is left out with a warning,
+        and a file with half such words is refused. A last number that looks cut off
+        gets a warning. fastText's ``.ftz``, and its files from before 2017, do not
+        load.
+
         Parameters
         ----------
         path : path
@@ -201,7 +207,10 @@ class WordVectors:
         return VectorTable(Terms.from_strings(words), values, subwords).public
 
     def save(self, path: FilePath, format: str | None = None) -> None:
-        """Write a file in one of the formats of `load`. None is word2vec's, by name."""
+        """Write a file in one of the formats of `load`. None is word2vec's, by name.
+
+        A save that fails leaves the earlier file whole.
+        """
         write_vectors(path, format, self.words, self.vectors)
         if self._table.subwords is not None:
             warn_of_data(
@@ -250,6 +259,10 @@ class WordVectors:
         """Score on lines of two words and a rating, by Spearman's correlation.
 
         The result has the fields ``score``, ``n_used`` and ``n_skipped``.
+
+        Tabs, commas or spaces part the fields. Case and an index are ignored. In
+        another order or among more columns, a header must name the rating ``score``,
+        ``similarity`` or as SimLex-999 does.
         """
         return score_similarities(self.words, self._table.units, path)
 

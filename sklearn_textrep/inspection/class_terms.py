@@ -34,6 +34,9 @@ def explain_model(pipeline: Any, k: int = 10) -> dict[Any, list[tuple[str, float
     characters and subwords count toward it, and are not listed themselves. A phrase's
     weight is what it adds to those of its words that speak for the class.
 
+    Punctuation is left out. Where pieces of words count, so are words in fewer than one
+    text in 500, and characters that are mostly a part of longer words.
+
     Parameters
     ----------
     pipeline : Pipeline or search

@@ -88,6 +88,24 @@ def find_new_words(
     --------
     Tokenizer : Takes the words as `user_words`.
 
+    Notes
+    -----
+    Duplicate documents are dropped, and the rest are cut with no HMM. Where the
+    tokenizer reads both scripts, their spellings count together. A user word of
+    frequency 0 counts as lacking.
+
+    A candidate is a run of 2 to 5 Chinese tokens that has no one neighbour over 70% of
+    the time on either side. Its score is the product of:
+
+    - (count - 4) / sqrt(count(left) * count(right)), at the split where that is least.
+    - 0.1 + the lower entropy of the two sides' neighbours. All that is not Chinese
+      counts as a new neighbour.
+    - The square root of the lower of two odds in jieba's HMM, each kept within exp(-3)
+      to exp(3): that the first character opens a word, and that the last closes one,
+      against standing alone.
+    - 0.5 for each character.
+    - 0.25 if a token is a Chinese stop word.
+
     Examples
     --------
     >>> from sklearn_textrep import find_new_words

@@ -59,6 +59,20 @@ def explain_prediction(
     --------
     explain_model : What speaks most for each class, in any document.
 
+    Notes
+    -----
+    A term's contribution is spread evenly over the characters that it covers. What
+    belongs to no word, such as the mean that a step takes off, is in the intercept. In
+    a `HybridVectorizer`, an encoder other than `LsaVectorizer` is one line. A pipeline
+    is refused if the parts do not add up to its own score.
+
+    The last step may be calibrated, have a tuned threshold, or be one model for each
+    label. A calibrated model's score is the mean over its folds, before calibration. In
+    naive Bayes, a term contributes what it adds to this class beyond its mean over the
+    classes.
+
+    The colours cover a text's first 10,000 characters.
+
     Examples
     --------
     >>> from sklearn.pipeline import make_pipeline

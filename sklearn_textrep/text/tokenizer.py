@@ -85,6 +85,29 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     --------
     TextVectorizer : The first choice for classifying.
 
+    Notes
+    -----
+    The finer rules of ``"auto"``:
+
+    - Before the cut, full-width ASCII, radicals, ligatures, apostrophes and the dots of
+      names get one spelling, and accents are composed. Invisible characters go, but a
+      zero-width space parts words in Thai, Lao, Burmese and Khmer.
+    - One or two underscores belong to a word only within it.
+    - With `keep_symbols`, an emoji of several code points is one token.
+    - A URL starts with ``http://``, ``https://``, ``ftp://`` or ``www.``. An address
+      ends at the first character that is not ASCII. ``"contraction"`` keeps ``'s`` too.
+    - Listed words that are not wholly Chinese, such as ``C++``, match in either case,
+      and with exactly their spaces. They never start or end inside a Latin word, but a
+      user word may follow a number, as in ``6.1mmol/L``.
+    - In a file, a 0 after a tab or a comma is taken for a count, and removes its word
+      only with ``user_frequencies=True``.
+
+    In a list of `user_words`, a ``pathlib.Path`` is a file. Strings are files if all of
+    them end in .txt, .csv, .tsv, .dic, .dict or .utf8.
+
+    jieba's dictionary loads once in a process. jieba's global state is neither read nor
+    changed.
+
     Examples
     --------
     >>> from sklearn_textrep import Tokenizer
@@ -169,6 +192,11 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
 
     def tag(self, text: str) -> list[tuple[str, str]]:
         """Give each token with its part of speech, in jieba's set of tags.
+
+        A word has the user's tag, or else the dictionary's, or else the likeliest under
+        jieba's model. Unless ``hmm=False``, a single character beside another or beside
+        an unknown word gets the likeliest in that context. Words that are not Chinese
+        are ``eng``, numbers ``m`` and symbols ``x``.
 
         Examples
         --------
