@@ -225,6 +225,8 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
                 f"{cause}, so {name!r} can never match. In vocabulary, write it once, "
                 f"as {form!r}."
             )
+        if stems := analyzer.cutter.stems:
+            stems.check_match(Terms.from_strings(folded), "vocabulary")
         if (cutter := analyzer.cutter.with_terms(folded)) is not analyzer.cutter:
             analyzer = replace(analyzer, cutter=cutter)
         return self._recipe_with(analyzer, replace(given, terms=terms))

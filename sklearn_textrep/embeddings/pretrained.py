@@ -191,6 +191,8 @@ class PretrainedVectors(VectorTransformer):
         )
         if analyzer.cutter.joins_parts and model.table.subwords is None:
             model = replace(model, uses_parts=True)
+        if stems := analyzer.cutter.stems:
+            stems.check_match(model.table.terms, "vectors")
         stream = None
         if self._needs_fit():
             stream = Stream.of(analyzer, cast(Documents, X), self)

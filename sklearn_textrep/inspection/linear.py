@@ -140,7 +140,7 @@ class Scorer(NamedTuple):
             raise cannot(
                 type(model).__name__,
                 "It has no weights in coef_. Use a linear model, such as LinearSVC, "
-                "LogisticRegression or Ridge, or naive Bayes. For trees and kernels, "
+                "LogisticRegression or Ridge, or MultinomialNB. For trees and kernels, "
                 "try SHAP: see 'With other tools' in the manual.",
             )
         if len(getattr(model, "n_support_", ())) > 2 or isinstance(model, _WITH_LINK):

@@ -14,7 +14,7 @@ import numpy as np
 import Stemmer
 
 from .._caching import cached_property
-from .._caller import warn_of_data
+from .._caller import warn_of_data, warn_of_setting
 from .._records import Record
 from .._typing import Array
 from .positions import offsets_of, ranges
@@ -63,6 +63,19 @@ class Stems(Record, kind="stems"):
 
     def of_term(self, term: str) -> str:
         return " ".join(map(self.of_word, term.split(" ")))
+
+    def check_match(self, listed: Terms, name: str) -> None:
+        """Warn of a list of whole words. Stemming it would spoil a list of stems."""
+        terms = listed.take(
+            np.arange(0, len(listed), len(listed) // 1000 + 1)
+        ).strings()
+        whole = [term for term in terms if self.of_term(term) != term]
+        # A few stems have a shorter stem of their own.
+        if len(whole) > len(terms) / 5:
+            warn_of_setting(
+                f"The text is stemmed, so {whole[0]!r} in {name} can never match. "
+                f"List stems such as {self.of_term(whole[0])!r}, or set stem=None."
+            )
 
 
 def without_accents(text: str) -> str:

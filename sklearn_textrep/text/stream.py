@@ -110,12 +110,14 @@ def _batches(
     # The first batch as it was given, but for its plain texts.
     head = []
     for document in documents:
-        if not (takes_plain_text and type(document) is str):
+        if takes_plain_text and type(document) is str:
+            size += len(document) + 8
+        else:
             if not first_row:
                 head.append(document)
             document = prepare(document, first_row + len(batch))
+            size += length_hint(document) + 8
         batch.append(document)
-        size += length_hint(document) + 8
         if size >= limit:
             check(head, len(batch))
             yield Batch(first_row, batch)

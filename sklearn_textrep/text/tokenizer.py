@@ -300,6 +300,9 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     def _unused_parameters(self) -> list[str]:
         keeps_whole = not _is_auto(self.keep_whole) and len(self.keep_whole)
         unused = ["keep_whole"] if self.method != "auto" and keeps_whole else []
+        gives_symbols = self.method != "sklearn"
+        if self.method != "auto" and self.keep_symbols not in ("auto", gives_symbols):
+            unused.append("keep_symbols")
         if self.method not in DICTIONARY_METHODS:
             lists = ("user_words", "dictionary", "keep_tags")
             unused += [name for name in lists if getattr(self, name) is not None]

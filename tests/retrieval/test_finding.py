@@ -166,6 +166,24 @@ def test_any_vectorizer_can_have_stems(method):
     assert set(textrep.to_sklearn(words).build_analyzer()(text)) == expected
 
 
+def test_whole_words_that_stems_cannot_match_are_named():
+    stems = {"tokenizer": Tokenizer(stem="english")}
+    with pytest.warns(textrep.ParameterWarning, match="'dogs' in vocabulary.*'dog'"):
+        textrep.BagOfWords(vocabulary=["dogs"], **stems).fit(["dogs"])
+    vectors = textrep.WordVectors(["happy"], [[1.0, 2.0]])
+    with pytest.warns(textrep.ParameterWarning, match="'happy' in vectors.*'happi'"):
+        textrep.PretrainedVectors(vectors, **stems).fit()
+    text = ["we agreed that dogs like running and noodles"]  # "agre" stems to "agr".
+    learned = textrep.BagOfWords(**stems).fit(text).vocabulary_
+    assert textrep.BagOfWords(vocabulary=learned, **stems).transform(text).sum() == 8
+
+
+@pytest.mark.parametrize(("method", "keeps"), [("sklearn", True), ("jieba", False)])
+def test_keep_symbols_is_only_for_auto(method, keeps):
+    with pytest.warns(textrep.ParameterWarning, match="keep_symbols has no effect"):
+        assert ("!" in Tokenizer(method, keep_symbols=keeps)("aa!")) != keeps
+
+
 def test_stems_can_be_turned_off_and_stop_words_go_in_any_case():
     assert (
         found("shoe", ["shoes"], vectorizer=BM25(tokenizer=Tokenizer(stem=None))) == []
