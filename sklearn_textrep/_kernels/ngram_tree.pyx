@@ -17,6 +17,9 @@ cdef enum:
 
 cdef enum:
     MAX_ORDER = 32
+    NO_WORD = -1  # It is in no n-gram, so it keeps sentences apart.
+    # Look-ups that go together, so that they all wait for memory at once.
+    GROUP = 512
 
 cdef struct Slot:
     int32_t context
@@ -27,6 +30,11 @@ cdef struct History:
     # nodes[k] is the n-gram of the last k words, for k up to `depth`.
     int32_t nodes[MAX_ORDER + 1]
     int depth
+
+cdef struct Matches:
+    # nodes[k][i] is the n-gram of k words that ends in word i, for k up to lengths[i].
+    int32_t nodes[MAX_ORDER + 1][GROUP]
+    int lengths[GROUP]
 
 
 cdef inline int32_t word_at(
@@ -135,54 +143,83 @@ cdef class NGramTree:
             raise ValueError("The data is damaged: its n-grams are incomplete.")
         result = np.zeros(offsets.shape[0] - 1)
         cdef double[::1] totals = result
-        cdef Py_ssize_t row, at, work_done = 0
-        cdef History history
-        cdef int32_t contexts[MAX_ORDER + 1]
-        cdef int k, depth, matched
+        cdef Py_ssize_t row, at, first = 0, work_done = 0
+        cdef int i, k, n, n_old = 0
+        cdef Buffer[int32_t] words
+        cdef Buffer[Matches] matches  # Too large for a thread's stack.
+        cdef double total = 0
         with nogil:
+            matches.resize(1)
             for row in range(offsets.shape[0] - 1):
-                self.begin(&history)
+                words.push(START)
                 for at in range(offsets[row], offsets[row + 1] + 1):
-                    depth = history.depth
-                    for k in range(depth + 1):
-                        contexts[k] = history.nodes[k]
-                    matched = self.advance(
-                        &history, word_at(&ids[0], at, offsets[row + 1])
-                    )
-                    totals[row] += log_probabilities[history.nodes[matched]]
-                    for k in range(matched, depth + 1):
-                        totals[row] += log_backoffs[contexts[k]]
-                    poll(&work_done, self.order)
+                    words.push(word_at(&ids[0], at, offsets[row + 1]))
+                words.push(NO_WORD)
+            row = 0
+            while first + n_old < words.size:
+                n = min(<Py_ssize_t>GROUP, words.size - first)
+                self.match(words.data + first, n, matches.data)
+                nodes, lengths = matches.data.nodes, matches.data.lengths
+                for i in range(n_old, n):
+                    prefetch(&log_probabilities[nodes[lengths[i]][i]])
+                    prefetch(&log_backoffs[nodes[lengths[i]][i]])
+                for i in range(n_old, n):
+                    if words.data[first + i] == NO_WORD:
+                        totals[row], total = total, 0
+                        row += 1
+                    elif words.data[first + i] != START:
+                        total += log_probabilities[nodes[lengths[i]][i]]
+                        for k in range(lengths[i], min(lengths[i - 1] + 1, self.order)):
+                            total += log_backoffs[nodes[k][i - 1]]
+                # The next group starts with the last words of this one, as context.
+                n_old = self.order
+                first += n - n_old
+                poll(&work_done, n * self.order)
         return result
 
     def contexts_after(self, words):
         """Give the nodes of the known endings of START and `words`, shortest first."""
-        cdef History history
-        self.begin(&history)
-        for word in words:
-            self.advance(&history, word)
-        return [history.nodes[k] for k in range(history.depth + 1)]
+        cdef Buffer[int32_t] ending
+        cdef Buffer[Matches] matches
+        for word in [START, *words][-self.order:]:
+            ending.push(word)
+        matches.resize(1)
+        self.match(ending.data, ending.size, matches.data)
+        cdef int k, last = ending.size - 1
+        cdef int longest = min(matches.data.lengths[last], self.order - 1)
+        return [matches.data.nodes[k][last] for k in range(longest + 1)]
+
+    cdef void match(self, const int32_t* words, int n, Matches* found) noexcept nogil:
+        """Find the n-grams that end in each of up to GROUP words.
+
+        It goes by length and not by word, so that no look-up needs the one before it.
+        """
+        cdef int places[GROUP]  # The words whose n-grams may be longer yet.
+        cdef int32_t contexts[GROUP]
+        cdef int i, j, k, n_kept
+        for i in range(n):
+            places[i], contexts[i] = i, 0
+            found.nodes[0][i] = found.lengths[i] = 0
+        for k in range(1, self.order + 1):
+            for j in range(n):
+                prefetch(self.home_of(contexts[j], words[places[j]]))
+            for j in range(n):
+                i = places[j]
+                found.nodes[k][i] = self.slot_of(contexts[j], words[i]).node
+                found.lengths[i] += found.nodes[k][i] != 0
+            # A longer n-gram needs both its suffix and its context to be there.
+            n_kept = 0
+            for j in range(n):
+                i = places[j]
+                if i:
+                    places[n_kept], contexts[n_kept] = i, found.nodes[k][i - 1]
+                    n_kept += (found.lengths[i] == k) & (found.lengths[i - 1] == k)
+            n = n_kept
 
     cdef inline void begin(self, History* history) noexcept nogil:
         history.nodes[0] = 0
         history.nodes[1] = self.slot_of(0, START).node
         history.depth = min(1, self.order - 1)
-
-    cdef inline int advance(self, History* history, int32_t word) noexcept nogil:
-        """Append a word, and give the length of the longest n-gram that ends in it."""
-        cdef int matched = 0
-        cdef int32_t node, suffix = 0
-        self.prefetch_all(history, word)
-        while matched <= history.depth:
-            node = self.slot_of(history.nodes[matched], word).node
-            if not node:
-                break
-            history.nodes[matched] = suffix
-            suffix = node
-            matched += 1
-        history.nodes[matched] = suffix
-        history.depth = min(matched, self.order - 1)
-        return matched
 
     cdef inline void prefetch_all(self, History* history, int32_t word) noexcept nogil:
         cdef int k
