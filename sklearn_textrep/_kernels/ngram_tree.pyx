@@ -6,7 +6,8 @@ Node 0 is the empty n-gram. Every other is a context node and one more word.
 cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
-from .support cimport Buffer, check_offsets, filled, poll, prefetch
+from .memory cimport owning
+from .support cimport Buffer, check_offsets, poll, prefetch
 
 import numpy as np
 
@@ -47,13 +48,13 @@ cdef inline int32_t word_at(
 
 @cython.final
 cdef class NGramTree:
-    """Made either empty, to `count`, or from each node's context and word."""
+    """Made either empty, to `count` or `add` to, or from each node's context and word."""
 
     cdef int order
     cdef Buffer[Slot] slots
     cdef int shift
     cdef Py_ssize_t n_nodes
-    # Kept only while counting. A suffix is the n-gram without its first word.
+    # Kept only while it grows. A suffix is the n-gram without its first word.
     cdef Buffer[int32_t] contexts, words, suffixes
     cdef Buffer[uint8_t] lengths
     cdef Buffer[int64_t] counts
@@ -62,15 +63,12 @@ cdef class NGramTree:
         self, int order, const int32_t[::1] contexts=None, const int32_t[::1] words=None
     ):
         cdef Py_ssize_t node, n
-        cdef int32_t word
         if not 1 <= order <= MAX_ORDER:
             raise ValueError(f"The order {order} is not valid.")
         self.order, self.shift = order, 64 - 8
         self.slots.resize_zeroed(256)
         if contexts is None:
             self.append(0, UNKNOWN, 0, 0)
-            for word in range(FIRST_WORD):
-                self.slot_of(0, word)[0] = Slot(0, word, self.append(0, word, 0, 1))
             return
         n = contexts.shape[0]
         if words is None or words.shape[0] != n or n <= FIRST_WORD:
@@ -88,14 +86,15 @@ cdef class NGramTree:
     def count(self, const int32_t[::1] ids, const int64_t[::1] offsets):
         """Count the n-grams of each row, between START and END."""
         check_offsets(&offsets[0], offsets.shape[0], ids.shape[0])
-        if self.counts.size != self.n_nodes:
-            raise ValueError("This tree was not made for counting.")
+        self.check_can_grow()
         cdef Py_ssize_t row, at, work_done = 0
         cdef History history
         cdef int32_t word, node, suffix
         cdef Slot* slot
         cdef int k
         with nogil:
+            for word in range(FIRST_WORD):
+                self.node_for(0, word)
             for row in range(offsets.shape[0] - 1):
                 self.begin(&history)
                 for at in range(offsets[row], offsets[row + 1] + 1):
@@ -115,15 +114,45 @@ cdef class NGramTree:
                     history.depth = min(history.depth + 1, self.order - 1)
                     poll(&work_done, self.order)
 
-    def counted(self):
-        """Give each node's context, word, suffix, length and count."""
-        n = self.counts.size
+    def reserve(self, Py_ssize_t n_more):
+        """Make room for so many n-grams at once."""
+        with nogil:
+            self.make_room(n_more)
+
+    def add(self, const int32_t[:, ::1] ngrams):
+        """Give the node of each row of words. What is missing of it is added."""
+        self.check_can_grow()
+        result = np.zeros(ngrams.shape[0], np.int32)
+        cdef int32_t[::1] nodes = result
+        cdef Py_ssize_t first = 0, end, row, k, work_done = 0
+        with nogil:
+            while first < ngrams.shape[0]:
+                end = min(first + GROUP, ngrams.shape[0])
+                for k in range(ngrams.shape[1]):
+                    for row in range(first, end):
+                        prefetch(self.home_of(nodes[row], ngrams[row, k]))
+                    if k == ngrams.shape[1] - 1:  # A new n-gram looks for its suffix.
+                        for row in range(first, end):
+                            prefetch(
+                                self.home_of(
+                                    self.suffixes.data[nodes[row]], ngrams[row, k]
+                                )
+                            )
+                    for row in range(first, end):
+                        nodes[row] = self.node_for(nodes[row], ngrams[row, k])
+                poll(&work_done, GROUP * ngrams.shape[1])
+                first = end
+        return result
+
+    def release(self):
+        """Give each node's context, word, suffix, length and count, and stop growing."""
+        self.check_can_grow()
         return (
-            filled(np.empty(n, np.int32), self.contexts.data),
-            filled(np.empty(n, np.int32), self.words.data),
-            filled(np.empty(n, np.int32), self.suffixes.data),
-            filled(np.empty(n, np.uint8), self.lengths.data),
-            filled(np.empty(n, np.int64), self.counts.data),
+            owning(self.contexts.release(), self.n_nodes, np.int32),
+            owning(self.words.release(), self.n_nodes, np.int32),
+            owning(self.suffixes.release(), self.n_nodes, np.int32),
+            owning(self.lengths.release(), self.n_nodes, np.uint8),
+            owning(self.counts.release(), self.n_nodes, np.int64),
         )
 
     def score(
@@ -240,6 +269,25 @@ cdef class NGramTree:
             if slot == self.slots.data + self.slots.size:
                 slot = self.slots.data
         return slot
+
+    cdef inline int32_t node_for(self, int32_t context, int32_t word) except -1 nogil:
+        cdef int32_t node = self.slot_of(context, word).node
+        return node if node else self.insert(context, word)
+
+    cdef int32_t insert(self, int32_t context, int32_t word) except -1 nogil:
+        """Add a new n-gram. Its suffix is added first, as `match` relies on that."""
+        cdef int32_t node, suffix = 0
+        if context:
+            suffix = self.node_for(self.suffixes.data[context], word)
+        self.make_room(1)
+        node = self.append(context, word, suffix, self.lengths.data[context] + 1)
+        self.slot_of(context, word)[0] = Slot(context, word, node)
+        return node
+
+    cdef int check_can_grow(self) except -1:
+        if self.contexts.size != self.n_nodes:
+            raise ValueError("This tree cannot take more n-grams.")
+        return 0
 
     cdef inline int32_t append(
         self, int32_t context, int32_t word, int32_t suffix, int length

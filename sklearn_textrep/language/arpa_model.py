@@ -44,7 +44,9 @@ class ArpaModel(BackoffModel, kind="arpa_model"):
                 break
             order -= 1
         terms = Terms.from_strings(words)
-        model = cls(analyzer, terms, order, *tree_of(file), knows_its_text)
+        tree, arrays = tree_of(file, order)
+        model = cls(analyzer, terms, order, *arrays, knows_its_text)
+        vars(model)["_tree"] = tree  # Or the first score would build it again.
         # A user's callable is left alone: it may not expect a word as a document.
         if not (knows_its_text or analyzer.calls_users_code):
             model._check_settings()

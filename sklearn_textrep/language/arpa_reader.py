@@ -3,19 +3,21 @@
 import lzma
 import re
 import zlib
-from array import array
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import ExitStack
-from io import TextIOWrapper
-from math import inf
-from typing import Any, NamedTuple, TextIO
+from io import BufferedIOBase
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._files import compressor_of, not_utf8
+from .._kernels.arpa_lines import LineReader
+from .._kernels.memory import GrowingArray
 from .._typing import Array, FilePath, Ids
 from .._validation import InvalidInputError
-from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
+from ..text.terms import Terms
+from .markers import END, MARKERS, START, UNKNOWN
 
 MAX_ORDER = 32
 # Starts the line of our settings. KenLM skips leading lines that start with "#".
@@ -30,7 +32,13 @@ _OTHER_FORMATS = {
     "[qQ]?blmt|[iq]ARPA": "IRSTLM's own format. Convert it with compile-lm --text=yes",
 }
 _COUNT = re.compile(r"ngram ([0-9]{1,9}) ?= ?([0-9]{1,18})")
-_NOT_UTF8 = re.compile("[\ud800-\udfff]")
+# Not split(), as a word may be other white space, such as U+3000.
+_FIELD = re.compile(r"[^ \t\n]+")
+# The table of words starts with these. So an id is one less than its entry, but that
+# both spellings of the unknown word have the id 0.
+_FIRST_ENTRIES = ("<UNK>", *MARKERS)
+# Small enough to stay in the processor's cache while it is parsed.
+_BLOCK_BYTES = 1 << 18
 
 
 class Level(NamedTuple):
@@ -59,19 +67,40 @@ def read_arpa(path: FilePath) -> ArpaFile:
         file: Any = stack.enter_context(open(path, "rb"))
         if compressor := compressor_of(path, file):
             file = stack.enter_context(compressor(file, "rb"))
-        text = stack.enter_context(TextIOWrapper(file, "utf-8-sig", "surrogateescape"))
-        return _Parser(path, text).read()
+        return _Parser(path, file).read()
+
+
+def _blocks(file: BufferedIOBase) -> Iterator[bytes]:
+    """Give whole lines, many at a time, with every line end turned into LF."""
+    parts: list[bytes] = []
+    follows_cr = False
+    # Unlike read, read1 gives up what it has unpacked before it meets any damage.
+    while data := file.read1(_BLOCK_BYTES):
+        if follows_cr:
+            data = data.removeprefix(b"\n")
+        follows_cr = data.endswith(b"\r")
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if end := data.rfind(b"\n") + 1:
+            yield b"".join([*parts, memoryview(data)[:end]])
+            parts = []
+        parts.append(data[end:])
+    if any(parts):
+        yield b"".join([*parts, b"\n"])
 
 
 class _Parser:
-    def __init__(self, path: FilePath, text: TextIO) -> None:
-        self.path, self.lines = path, self._split(text)
+    """Reads the n-grams with a kernel, and any other line by itself."""
+
+    def __init__(self, path: FilePath, file: BufferedIOBase) -> None:
+        self.path, self.blocks = path, _blocks(file)
+        self.block, self.at = b"", 0  # The next line starts there.
         # The line in hand. At the end of the file it has no fields.
         self.number = 0
         self.fields: list[str] = []
-        self.ids = {name: id_ for id_, name in enumerate(MARKERS)} | {"<UNK>": UNKNOWN}
-        self.words: list[str] = []
-        self.unknowns: set[str] = set()
+        self.table = Terms.from_strings(_FIRST_ENTRIES).new_table()
+        self.reader = LineReader(self.table)
+        self.unknowns: set[int] = set()
 
     def read(self) -> ArpaFile:
         settings = self._header()
@@ -86,26 +115,31 @@ class _Parser:
         if self._advance():
             raise self._expected("nothing after \\end\\")
         has_two_unknowns = len(self.unknowns) == 2
-        return ArpaFile(self.path, self.words, levels, has_two_unknowns, settings)
+        words = Terms.from_table(self.table).strings()[len(_FIRST_ENTRIES) :]
+        return ArpaFile(self.path, words, levels, has_two_unknowns, settings)
 
-    def _split(self, text: TextIO) -> Iterator[list[str]]:
-        """Give the fields of each line that is not blank."""
+    def _has_more(self) -> bool:
+        """Tell whether a line is left, and have its block in hand."""
         try:
-            for self.number, line in enumerate(text, 1):
-                # Not split(), as a word may be other white space, such as U+3000.
-                fields = line.replace("\t", " ").rstrip(" \n").split(" ")
-                if "" in fields:
-                    fields = list(filter(None, fields))
-                if fields:
-                    yield fields
+            if self.at == len(self.block):
+                self.block, self.at = next(self.blocks, b""), 0
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             if isinstance(error, OSError) and error.errno:  # Bad data has no number.
                 raise
             self.number += 1
             raise self._error(f"the file cannot be unpacked ({error})") from error
+        return bool(self.block)
 
     def _advance(self) -> str:
-        self.fields = next(self.lines, [])
+        """Take the next line that is not blank."""
+        self.fields = []
+        while not self.fields and self._has_more():
+            start, self.at = self.at, self.block.index(b"\n", self.at) + 1
+            line = self.block[start : self.at]
+            if not self.number:
+                line = line.removeprefix(BOM_UTF8)
+            self.number += 1
+            self.fields = _FIELD.findall(line.decode("utf-8", "surrogateescape"))
         return " ".join(self.fields)
 
     def _header(self) -> str | None:
@@ -137,57 +171,63 @@ class _Parser:
         return counts
 
     def _level(self, n: int, count: int, is_longest: bool) -> Level:
-        words, lines = array("i"), array("q")
-        probabilities, backoffs = array("d"), array("d")
-        id_of = self._add_word if n == 1 else self.ids.__getitem__
-        for fields in self.lines:
-            self.fields = fields
-            if fields[0][0] == "\\":
+        columns = [GrowingArray(t) for t in (np.int32, float, float, np.int64)]
+        # The kernel stops within a block only at a line that is no n-gram.
+        while self._has_more():
+            part = self._read_ngrams(n, is_longest)
+            for column, values in zip(columns, part, strict=True):
+                column.extend(values.ravel())
+            if self.at < len(self.block):
                 break
-            if not n < len(fields) <= n + 2:
-                raise self._malformed(n)
-            try:
-                probability = float(fields[0])
-                backoff = float(fields[-1]) if len(fields) == n + 2 else 0.0
-            except ValueError:
-                raise self._malformed(n) from None
-            if not (probability <= 0 and backoff < inf):  # Either may be NaN.
-                raise self._expected(
-                    "a log-probability of at most 0 and a finite back-off weight"
-                )
-            if backoff and is_longest:
-                raise self._expected("no back-off weight in the longest n-grams")
-            try:
-                words.extend(map(id_of, fields[1 : n + 1]))
-            except KeyError as error:
-                word = error.args[0][:60]
-                raise self._error(f"{word!r} is not among the 1-grams") from None
-            probabilities.append(probability)
-            backoffs.append(backoff)
-            lines.append(self.number)
-        else:
-            self.fields = []
+        if self._advance()[:1] not in ("\\", ""):
+            raise self._expected(
+                f"a log-probability, {n} word(s) and perhaps a back-off weight"
+            )
+        words, probabilities, backoffs, lines = (c.release() for c in columns)
         if len(lines) != count:
             ending = "the section ends" if self.fields else "the file ends"
             raise self._error(
                 f"{ending} after {len(lines):,} {n}-grams, but \\data\\ gives {count:,}"
             )
-        return Level(
-            np.asarray(words, np.int32).reshape(count, n),
-            np.nan_to_num(np.asarray(probabilities), neginf=_ZERO),
-            np.nan_to_num(np.asarray(backoffs), neginf=_ZERO),
-            np.asarray(lines),
-        )
+        for logs in (probabilities, backoffs):
+            logs[logs == -np.inf] = _ZERO
+        return Level(words.reshape(count, n), probabilities, backoffs, lines)
 
-    def _add_word(self, word: str) -> int:
-        if _NOT_UTF8.search(word):
+    def _read_ngrams(self, n: int, is_longest: bool) -> Level:
+        """Read the n-grams that come next in the block, and refuse a faulty one."""
+        text = self.block[self.at :]
+        entries, probabilities, backoffs, lines, n_lines, n_bytes = self.reader.read(
+            text, n
+        )
+        lines += self.number
+        is_valid = (probabilities <= 0) & (backoffs < np.inf)  # Either may be NaN.
+        # The lines with each kind of fault.
+        invalid = lines[~is_valid]
+        weighted = lines[(backoffs != 0) & is_longest]
+        unlisted = lines[np.flatnonzero(entries < 0) // n]
+        garbled = []
+        if n == 1:
+            self.unknowns.update(entries[entries <= UNKNOWN + 1].tolist())
+            try:
+                text[:n_bytes].decode()
+            except UnicodeDecodeError as error:
+                garbled = [self.number + 1 + text.count(b"\n", 0, error.start)]
+        if faulty := [*invalid[:1], *weighted[:1], *unlisted[:1], *garbled]:
+            while self.number < min(faulty):
+                self._advance()
+            if self.number in invalid:
+                raise self._expected(
+                    "a log-probability of at most 0 and a finite back-off weight"
+                )
+            if self.number in weighted:
+                raise self._expected("no back-off weight in the longest n-grams")
+            if self.number in unlisted:
+                word = self.fields[1 + np.argmax(entries < 0) % n][:60]
+                raise self._error(f"{word!r} is not among the 1-grams")
             raise not_utf8(self.path, self.number)
-        if word not in self.ids:
-            self.ids[word] = FIRST_WORD + len(self.words)
-            self.words.append(word)
-        elif self.ids[word] == UNKNOWN:
-            self.unknowns.add(word)
-        return self.ids[word]
+        self.at += n_bytes
+        self.number += n_lines
+        return Level(np.maximum(entries - 1, UNKNOWN), probabilities, backoffs, lines)
 
     def _check_markers(self, ids: Ids) -> None:
         for marker in (START, END):
@@ -196,17 +236,12 @@ class _Parser:
                     f"the 1-grams end without {MARKERS[marker]}. The model must be "
                     "trained on sentences between <s> and </s>"
                 )
-        if not self.words:
+        if len(self.table) == len(_FIRST_ENTRIES):
             raise self._error("the 1-grams end with no word but the markers")
 
     def _expect(self, line: str) -> None:
         if self.fields != [line]:
             raise self._expected(line)
-
-    def _malformed(self, n: int) -> ValueError:
-        return self._expected(
-            f"a log-probability, {n} word(s) and perhaps a back-off weight"
-        )
 
     def _expected(self, what: str) -> ValueError:
         line = " ".join(self.fields)[:80]

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from .._kernels.term_table import TermTable
+from .._kernels.ngram_tree import NGramTree
 from .._typing import Array, Ids
 from .._validation import InvalidInputError
 from .arpa_reader import ArpaFile
 from .markers import START, UNKNOWN
-from .smoothing import ALMOST_ZERO
+from .smoothing import ALMOST_ZERO, NGrams
 
 # What KenLM gives "<unk>" if a file lacks it, to base 10.
 _MISSING_UNKNOWN = -100.0
 
 
-def tree_of(file: ArpaFile) -> tuple[Ids, Ids, Array, Array]:
-    """Give each n-gram's context, word, and natural log-probability and back-off.
+def tree_of(file: ArpaFile, order: int) -> tuple[NGramTree, tuple[Ids, Ids, Array, Array]]:
+    """Give the tree, and each n-gram's context, word, log-probability and back-off.
 
     The tree needs every n-gram's context (without the last word) and suffix (without
     the first), and pruning may have removed either. Such an n-gram "h w" is put back
@@ -22,52 +22,40 @@ def tree_of(file: ArpaFile) -> tuple[Ids, Ids, Array, Array]:
 
         P(w | h) = backoff(h) * P(w | h')
 
-    So no score changes.
+    So no score changes. The logarithms given are natural.
     """
-    table = TermTable()
-    _entries(table, np.empty((1, 0), np.int32))  # Entry 0 is the empty n-gram.
-    given = [_add_level(table, file, n) for n in range(len(file.levels))]
-    n_given = len(table)
+    tree = NGramTree(order)
+    tree.reserve(sum(len(level.words) for level in file.levels) + 1)
+    given = [_add_level(tree, file, n) for n in range(len(file.levels))]
+    (unknown,) = tree.add(np.full((1, 1), UNKNOWN, np.int32))
+    ngrams = NGrams(*tree.release())
 
-    # From long n-grams to short, as one that is put back may lack its own context.
-    links = []
-    put_back = np.empty((0, len(file.levels)), np.int32)
-    for level in reversed(file.levels):
-        rows = np.concatenate([level.words, put_back])
-        if rows.shape[1] == 1:
-            rows = np.append(rows, np.full((1, 1), UNKNOWN, np.int32), axis=0)
-        entries, n_before = _entries(table, rows), len(table)
-        shorter = np.concatenate([rows[:, :-1], rows[:, 1:]])
-        found = _entries(table, shorter)
-        is_new = found >= n_before
-        put_back = shorter[is_new][np.unique(found[is_new], return_index=True)[1]]
-        links.append((entries, rows[:, -1].copy(), *np.split(found, 2)))
-
-    context, word = np.zeros((2, len(table)), np.int32)
-    probability, backoff = np.zeros((2, len(table)))
-    for level, (entries, chosen) in zip(file.levels, given, strict=True):
-        probability[entries] = level.log_probability[chosen]
-        backoff[entries] = level.log_backoff[chosen]
-    for n, (entries, words, contexts, suffixes) in enumerate(reversed(links), 1):
-        context[entries], word[entries] = contexts, words
-        missing = entries >= n_given
-        implied = backoff[contexts[missing]] + probability[suffixes[missing]]
-        # Of the 1-grams, only "<unk>" can be missing.
-        probability[entries[missing]] = (
-            _MISSING_UNKNOWN if n == 1 else np.minimum(implied, 0)
-        )
+    probability, backoff = np.full(len(ngrams.word), np.nan), np.zeros(len(ngrams.word))
+    probability[[0, unknown]] = 0, _MISSING_UNKNOWN
+    for level, (nodes, chosen) in zip(file.levels, given, strict=True):
+        probability[nodes] = level.log_probability[chosen]
+        backoff[nodes] = level.log_backoff[chosen]
+    put_back = np.flatnonzero(np.isnan(probability))
+    for length in range(2, order):  # From short to long, as each needs its suffix.
+        nodes = put_back[ngrams.length[put_back] == length]
+        implied = backoff[ngrams.context[nodes]] + probability[ngrams.suffix[nodes]]
+        probability[nodes] = np.minimum(implied, 0)
     probability *= np.log(10)
     backoff *= np.log(10)
-    probability[word == START] = np.log(ALMOST_ZERO)  # Some tools give it 1.
-    return context, word, probability, backoff
+    probability[ngrams.word == START] = np.log(ALMOST_ZERO)  # Some tools give it 1.
+    return tree, (ngrams.context, ngrams.word, probability, backoff)
 
 
-def _add_level(table: TermTable, file: ArpaFile, index: int) -> tuple[Ids, Array]:
-    """Give a level's distinct entries, and the row from which each takes its values."""
+def _add_level(
+    tree: NGramTree, file: ArpaFile, index: int
+) -> tuple[Ids, Array | slice]:
+    """Give a level's distinct nodes, and the rows from which they take their values."""
     level = file.levels[index]
-    entries = _entries(table, level.words)
-    distinct, chosen = np.unique(entries, return_index=True)
-    repeats = np.delete(np.arange(len(entries)), chosen)
+    nodes = tree.add(level.words)
+    if (nodes[1:] > nodes[:-1]).all():  # A new node has the highest number so far.
+        return nodes, slice(None)
+    distinct, chosen = np.unique(nodes, return_index=True)
+    repeats = np.delete(np.arange(len(nodes)), chosen)
     if file.has_two_unknowns:
         # As in KenLM, the last of their 1-grams counts, and the first of the others.
         repeats = repeats[(level.words[repeats] != UNKNOWN).all(axis=1)]
@@ -75,15 +63,9 @@ def _add_level(table: TermTable, file: ArpaFile, index: int) -> tuple[Ids, Array
             first, *_, last = np.flatnonzero(level.words == UNKNOWN)
             chosen[chosen == first] = last
     if len(repeats):
-        original = np.argmax(entries == entries[repeats[0]])
+        original = np.argmax(nodes == nodes[repeats[0]])
         raise InvalidInputError(
             f"{file.path}, line {level.line[repeats[0]]}: this repeats the "
             f"{index + 1}-gram of line {level.line[original]}."
         )
     return distinct, chosen
-
-
-def _entries(table: TermTable, rows: Ids) -> Ids:
-    """Number n-grams in the order first seen. An n-gram's key is its ids' bytes."""
-    offsets = np.arange(len(rows) + 1, dtype=np.int64) * rows.shape[1] * rows.itemsize
-    return table.encode(rows.ravel().view(np.uint8), offsets, True)

@@ -24,6 +24,8 @@ def arpa_name(name: str) -> str:
 
 def word_of(spelling: str) -> str:
     """Undo `name_of` and `arpa_name`. What they would not have written is kept."""
+    if "<U+" not in spelling:
+        return spelling
     word = re.sub(
         r"<U\+([0-9A-F]{4})?>",
         lambda match: chr(int(match[1], 16)) if match[1] else "",

@@ -384,7 +384,7 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
             raise InvalidInputError(
                 "There is nothing to model: the documents have no tokens."
             )
-        ngrams = smoothing.NGrams(*tree.counted())
+        ngrams = smoothing.NGrams(*tree.release())
         del tree
         n_words = len(table) + 2  # With the end and the unknown word.
         if self.smoothing == "kneser_ney":
