@@ -1,20 +1,29 @@
-"""The lines of an ARPA file that hold n-grams, as word ids and numbers."""
+"""The lines of an ARPA file that hold n-grams, as word ids and numbers.
+
+It holds the GIL for a block at a time, as Python's float reads the unusual numbers.
+"""
 
 cimport cython
+from libc.math cimport ldexp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
-from .support cimport Buffer, Span, filled
+from .support cimport Buffer, Span, filled, lowest_bit
 from .term_table cimport PADDING, TermTable
+from .tokens cimport BLOCK, bits_of
 
 import numpy as np
 
 
 cdef enum:
-    EXACT_DIGITS = 15  # A double holds any integer of so many digits.
+    MOST_DIGITS = 19  # Any integer of so many digits fits in 64 bits.
 
-cdef double POWERS_OF_TEN[EXACT_DIGITS + 1]
-POWERS_OF_TEN[:] = [float(f"1e{power}") for power in range(EXACT_DIGITS + 1)]
+cdef uint64_t POWERS_OF_TEN[MOST_DIGITS + 1]
+POWERS_OF_TEN[:] = [int("1" + "0" * power) for power in range(MOST_DIGITS + 1)]
+
+
+cdef inline uint8_t is_separator(uint8_t byte) noexcept:
+    return (byte == b" ") | (byte == b"\t") | (byte == b"\n")
 
 
 cdef inline int read_number(const uint8_t* text, Span field, double* value) except -1:
@@ -27,11 +36,10 @@ cdef inline int read_number(const uint8_t* text, Span field, double* value) exce
     if text[at] == b".":
         n_decimals = read_digits(text + at + 1, &digits)
         at += 1 + n_decimals
-    if at == field.end and 0 < n_digits + n_decimals <= EXACT_DIGITS:
-        # Both are exact, so the quotient is the double nearest to the decimal.
-        value[0] = <int64_t>digits / POWERS_OF_TEN[n_decimals] * (1 - 2 * is_negative)
+    if at == field.end and 0 < n_digits + n_decimals <= MOST_DIGITS:
+        value[0] = nearest_double(digits, n_decimals) * (1 - 2 * is_negative)
         return True
-    try:
+    try:  # It has an exponent, say, or is "-inf".
         value[0] = float((<const char*>text)[field.start:field.end].decode("utf-8"))
     except ValueError:
         return False
@@ -45,6 +53,22 @@ cdef inline Py_ssize_t read_digits(const uint8_t* text, uint64_t* value) noexcep
         value[0] = 10 * value[0] + (text[n] - ord("0"))
         n += 1
     return n
+
+
+cdef inline double nearest_double(uint64_t digits, int n_decimals) noexcept:
+    """Give digits / 10 ** n_decimals, rounded only once."""
+    if digits < <uint64_t>1 << 53:  # Then a double holds both exactly.
+        return <double>digits / <double>POWERS_OF_TEN[n_decimals]
+    # Long division by the power of 5, to at least two bits more than a double has.
+    cdef uint64_t divisor = POWERS_OF_TEN[n_decimals] >> n_decimals
+    cdef uint64_t quotient = digits // divisor, rest = digits % divisor
+    cdef int exponent = -n_decimals
+    while quotient < <uint64_t>1 << 54:
+        quotient = quotient << 10 | (rest << 10) // divisor
+        rest = (rest << 10) % divisor
+        exponent -= 10
+    # The last bit tells a quotient just above a tie from the tie itself.
+    return ldexp(<double>(quotient | (rest != 0)), exponent)
 
 
 @cython.final
@@ -100,21 +124,30 @@ cdef class LineReader:
 
     cdef int load(self, const uint8_t[::1] block) except -1:
         """Copy a block in, and find its spaces, tabs and line ends."""
-        cdef Py_ssize_t i, n = 0, size = block.shape[0]
-        self.text.reserve(size + PADDING)
+        cdef Py_ssize_t i, at = 0, n = 0, size = block.shape[0]
+        cdef uint8_t flags[BLOCK]
+        cdef uint64_t bits
+        self.text.reserve(size + BLOCK + PADDING)
         self.separators.reserve(size)
         cdef uint8_t* text = self.text.data
         cdef Py_ssize_t* separators = self.separators.data
         if size:
             memcpy(text, &block[0], size)
-        for i in range(size):  # It has no branch, as no processor could predict one.
-            separators[n] = i
-            n += (text[i] == b" ") | (text[i] == b"\t") | (text[i] == b"\n")
+        memset(text + size, 0, BLOCK + PADDING)
+        while at < size:
+            for i in range(BLOCK):  # With no branch, compilers do many bytes at once.
+                flags[i] = is_separator(text[at + i])
+            bits = bits_of(flags)
+            while bits:
+                separators[n] = at + lowest_bit(bits)
+                n += 1
+                bits &= bits - 1
+            at += BLOCK
         self.separators.size = n
         return 0
 
     cdef inline int add_ngram(self, Py_ssize_t n) except -1:
-        """Add the fields in hand, if they are a number, n words and perhaps a number."""
+        """Add the fields, if they are a number, n words and perhaps a number."""
         cdef const Span* fields = self.fields.data
         cdef double probability, backoff = 0
         cdef Py_ssize_t i

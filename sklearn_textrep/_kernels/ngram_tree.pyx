@@ -19,8 +19,8 @@ cdef enum:
 cdef enum:
     MAX_ORDER = 32
     NO_WORD = -1  # It is in no n-gram, so it keeps sentences apart.
-    # Look-ups that go together, so that they all wait for memory at once.
-    GROUP = 512
+    GROUP = 2000  # Words that go through the steps of a search together.
+    AHEAD = 32  # Look-ups in flight at once: enough to hide the latency of memory.
 
 cdef struct Slot:
     int32_t context
@@ -48,11 +48,13 @@ cdef inline int32_t word_at(
 
 @cython.final
 cdef class NGramTree:
-    """Made either empty, to `count` or `add` to, or from each node's context and word."""
+    """Made empty, to `count` or `add` to, or from each node's context and word."""
 
     cdef int order
     cdef Buffer[Slot] slots
     cdef int shift
+    # Each word's own node again, as half of a search's look-ups are for these.
+    cdef Buffer[int32_t] unigrams
     cdef Py_ssize_t n_nodes
     # Kept only while it grows. A suffix is the n-gram without its first word.
     cdef Buffer[int32_t] contexts, words, suffixes
@@ -76,11 +78,12 @@ cdef class NGramTree:
         with nogil:
             self.make_room(n)
             for node in range(1, n):
-                if node + 16 < n:
-                    prefetch(self.home_of(contexts[node + 16], words[node + 16]))
-                self.slot_of(contexts[node], words[node])[0] = Slot(
-                    contexts[node], words[node], node
-                )
+                if node + AHEAD < n:
+                    self.fetch(contexts[node + AHEAD], words[node + AHEAD])
+                if words[node] >= n:  # Every word has a node.
+                    raise ValueError("The data is damaged: its n-grams are incomplete.")
+                slot = self.slot_of(contexts[node], words[node])
+                self.fill(slot, contexts[node], words[node], node)
         self.n_nodes = n
 
     def count(self, const int32_t[::1] ids, const int64_t[::1] offsets):
@@ -106,7 +109,7 @@ cdef class NGramTree:
                         slot = self.slot_of(history.nodes[k], word)
                         if not slot.node:
                             node = self.append(history.nodes[k], word, suffix, k + 1)
-                            slot[0] = Slot(history.nodes[k], word, node)
+                            self.fill(slot, history.nodes[k], word, node)
                         history.nodes[k] = suffix
                         suffix = slot.node
                         self.counts.data[suffix] += 1
@@ -116,43 +119,51 @@ cdef class NGramTree:
 
     def reserve(self, Py_ssize_t n_more):
         """Make room for so many n-grams at once."""
+        cdef Py_ssize_t n = self.n_nodes + n_more
         with nogil:
             self.make_room(n_more)
+            self.contexts.reserve(n)
+            self.words.reserve(n)
+            self.suffixes.reserve(n)
+            self.lengths.reserve(n)
+            self.counts.reserve(n)
 
     def add(self, const int32_t[:, ::1] ngrams):
-        """Give the node of each row of words. What is missing of it is added."""
+        """Give the node of each row of words, adding it and any part that it lacks.
+
+        A group of rows goes a word at a time, so that their look-ups overlap.
+        """
         self.check_can_grow()
         result = np.zeros(ngrams.shape[0], np.int32)
         cdef int32_t[::1] nodes = result
         cdef Py_ssize_t first = 0, end, row, k, work_done = 0
+        cdef int32_t context, word
         with nogil:
             while first < ngrams.shape[0]:
                 end = min(first + GROUP, ngrams.shape[0])
                 for k in range(ngrams.shape[1]):
-                    for row in range(first, end):
-                        prefetch(self.home_of(nodes[row], ngrams[row, k]))
-                    if k == ngrams.shape[1] - 1:  # A new n-gram looks for its suffix.
-                        for row in range(first, end):
-                            prefetch(
-                                self.home_of(
-                                    self.suffixes.data[nodes[row]], ngrams[row, k]
-                                )
-                            )
-                    for row in range(first, end):
-                        nodes[row] = self.node_for(nodes[row], ngrams[row, k])
+                    for row in range(first - AHEAD, end):
+                        if row + AHEAD < end:
+                            context, word = nodes[row + AHEAD], ngrams[row + AHEAD, k]
+                            self.fetch(context, word)
+                            if k == ngrams.shape[1] - 1:  # It will need its suffix.
+                                self.fetch(self.suffixes.data[context], word)
+                        if row >= first:
+                            nodes[row] = self.node_for(nodes[row], ngrams[row, k])
                 poll(&work_done, GROUP * ngrams.shape[1])
                 first = end
         return result
 
     def release(self):
-        """Give each node's context, word, suffix, length and count, and stop growing."""
+        """Give up each node's context, word, suffix, length and count."""
         self.check_can_grow()
+        n = self.n_nodes
         return (
-            owning(self.contexts.release(), self.n_nodes, np.int32),
-            owning(self.words.release(), self.n_nodes, np.int32),
-            owning(self.suffixes.release(), self.n_nodes, np.int32),
-            owning(self.lengths.release(), self.n_nodes, np.uint8),
-            owning(self.counts.release(), self.n_nodes, np.int64),
+            owning(self.contexts.release(), n, np.int32),
+            owning(self.words.release(), n, np.int32),
+            owning(self.suffixes.release(), n, np.int32),
+            owning(self.lengths.release(), n, np.uint8),
+            owning(self.counts.release(), n, np.int64),
         )
 
     def score(
@@ -173,7 +184,7 @@ cdef class NGramTree:
         result = np.zeros(offsets.shape[0] - 1)
         cdef double[::1] totals = result
         cdef Py_ssize_t row, at, first = 0, work_done = 0
-        cdef int i, k, n, n_old = 0
+        cdef int i, ahead, k, n, n_old = 0
         cdef Buffer[int32_t] words
         cdef Buffer[Matches] matches  # Too large for a thread's stack.
         cdef double total = 0
@@ -190,9 +201,9 @@ cdef class NGramTree:
                 self.match(words.data + first, n, matches.data)
                 nodes, lengths = matches.data.nodes, matches.data.lengths
                 for i in range(n_old, n):
-                    prefetch(&log_probabilities[nodes[lengths[i]][i]])
-                    prefetch(&log_backoffs[nodes[lengths[i]][i]])
-                for i in range(n_old, n):
+                    ahead = min(i + AHEAD, n - 1)
+                    prefetch(&log_probabilities[nodes[lengths[ahead]][ahead]])
+                    prefetch(&log_backoffs[nodes[lengths[ahead]][ahead]])
                     if words.data[first + i] == NO_WORD:
                         totals[row], total = total, 0
                         row += 1
@@ -219,31 +230,36 @@ cdef class NGramTree:
         return [matches.data.nodes[k][last] for k in range(longest + 1)]
 
     cdef void match(self, const int32_t* words, int n, Matches* found) noexcept nogil:
-        """Find the n-grams that end in each of up to GROUP words.
+        """Find the n-grams that end in each of 1 to GROUP words.
 
         It goes by length and not by word, so that no look-up needs the one before it.
         """
         cdef int places[GROUP]  # The words whose n-grams may be longer yet.
-        cdef int32_t contexts[GROUP]
-        cdef int i, j, k, n_kept
+        cdef int i, j, k, n_kept, ahead
+        cdef int32_t node
         for i in range(n):
-            places[i], contexts[i] = i, 0
-            found.nodes[0][i] = found.lengths[i] = 0
-        for k in range(1, self.order + 1):
-            for j in range(n):
-                prefetch(self.home_of(contexts[j], words[places[j]]))
-            for j in range(n):
-                i = places[j]
-                found.nodes[k][i] = self.slot_of(contexts[j], words[i]).node
-                found.lengths[i] += found.nodes[k][i] != 0
-            # A longer n-gram needs both its suffix and its context to be there.
+            node = 0
+            if 0 <= words[i] < self.unigrams.size:
+                node = self.unigrams.data[words[i]]
+            found.nodes[0][i], found.nodes[1][i], found.lengths[i] = 0, node, node != 0
+            places[i] = i + 1
+        n -= 1  # The first word has no context.
+        for k in range(1, self.order):
+            # A longer n-gram is there only if its suffix and its context are.
             n_kept = 0
-            for j in range(n):
-                i = places[j]
-                if i:
-                    places[n_kept], contexts[n_kept] = i, found.nodes[k][i - 1]
-                    n_kept += (found.lengths[i] == k) & (found.lengths[i - 1] == k)
+            for i in places[:n]:
+                places[n_kept] = i
+                n_kept += (found.lengths[i] == k) & (found.lengths[i - 1] == k)
             n = n_kept
+            for j in range(-AHEAD, n):
+                if j + AHEAD < n:
+                    ahead = places[j + AHEAD]
+                    self.fetch(found.nodes[k][ahead - 1], words[ahead])
+                if j >= 0:
+                    i = places[j]
+                    node = self.slot_of(found.nodes[k][i - 1], words[i]).node
+                    found.nodes[k + 1][i] = node
+                    found.lengths[i] += node != 0
 
     cdef inline void begin(self, History* history) noexcept nogil:
         history.nodes[0] = 0
@@ -254,6 +270,12 @@ cdef class NGramTree:
         cdef int k
         for k in range(history.depth + 1):
             prefetch(self.home_of(history.nodes[k], word))
+
+    cdef inline void fetch(self, int32_t context, int32_t word) noexcept nogil:
+        """Prefetch an n-gram's home, and the next slots, where a search often ends."""
+        cdef const Slot* home = self.home_of(context, word)
+        prefetch(home)
+        prefetch(<const char*>home + 3 * sizeof(Slot) - 1)
 
     cdef inline Slot* home_of(self, int32_t context, int32_t word) noexcept nogil:
         cdef uint64_t key = <uint64_t><uint32_t>context << 32 | <uint32_t>word
@@ -281,8 +303,17 @@ cdef class NGramTree:
             suffix = self.node_for(self.suffixes.data[context], word)
         self.make_room(1)
         node = self.append(context, word, suffix, self.lengths.data[context] + 1)
-        self.slot_of(context, word)[0] = Slot(context, word, node)
+        self.fill(self.slot_of(context, word), context, word, node)
         return node
+
+    cdef inline int fill(
+        self, Slot* slot, int32_t context, int32_t word, int32_t node
+    ) except -1 nogil:
+        slot[0] = Slot(context, word, node)
+        if not context and word >= 0:
+            self.unigrams.resize_zeroed(max(self.unigrams.size, <Py_ssize_t>word + 1))
+            self.unigrams.data[word] = node
+        return 0
 
     cdef int check_can_grow(self) except -1:
         if self.contexts.size != self.n_nodes:

@@ -13,7 +13,6 @@ import numpy as np
 
 from .._files import compressor_of, not_utf8
 from .._kernels.arpa_lines import LineReader
-from .._kernels.memory import GrowingArray
 from .._typing import Array, FilePath, Ids
 from .._validation import InvalidInputError
 from ..text.terms import Terms
@@ -34,8 +33,8 @@ _OTHER_FORMATS = {
 _COUNT = re.compile(r"ngram ([0-9]{1,9}) ?= ?([0-9]{1,18})")
 # Not split(), as a word may be other white space, such as U+3000.
 _FIELD = re.compile(r"[^ \t\n]+")
-# The table of words starts with these. So an id is one less than its entry, but that
-# both spellings of the unknown word have the id 0.
+# The table of words starts with these. An id is its entry less one, and at least 0,
+# so both spellings of the unknown word have the same.
 _FIRST_ENTRIES = ("<UNK>", *MARKERS)
 # Small enough to stay in the processor's cache while it is parsed.
 _BLOCK_BYTES = 1 << 18
@@ -171,27 +170,23 @@ class _Parser:
         return counts
 
     def _level(self, n: int, count: int, is_longest: bool) -> Level:
-        columns = [GrowingArray(t) for t in (np.int32, float, float, np.int64)]
+        parts = [self._read_ngrams(n, is_longest)]
         # The kernel stops within a block only at a line that is no n-gram.
-        while self._has_more():
-            part = self._read_ngrams(n, is_longest)
-            for column, values in zip(columns, part, strict=True):
-                column.extend(values.ravel())
-            if self.at < len(self.block):
-                break
+        while self.at == len(self.block) and self._has_more():
+            parts.append(self._read_ngrams(n, is_longest))
         if self._advance()[:1] not in ("\\", ""):
             raise self._expected(
                 f"a log-probability, {n} word(s) and perhaps a back-off weight"
             )
-        words, probabilities, backoffs, lines = (c.release() for c in columns)
-        if len(lines) != count:
+        level = Level(*map(np.concatenate, zip(*parts, strict=True)))
+        if (n_read := len(level.line)) != count:
             ending = "the section ends" if self.fields else "the file ends"
             raise self._error(
-                f"{ending} after {len(lines):,} {n}-grams, but \\data\\ gives {count:,}"
+                f"{ending} after {n_read:,} {n}-grams, but \\data\\ gives {count:,}"
             )
-        for logs in (probabilities, backoffs):
+        for logs in (level.log_probability, level.log_backoff):
             logs[logs == -np.inf] = _ZERO
-        return Level(words.reshape(count, n), probabilities, backoffs, lines)
+        return level
 
     def _read_ngrams(self, n: int, is_longest: bool) -> Level:
         """Read the n-grams that come next in the block, and refuse a faulty one."""

@@ -13,7 +13,9 @@ from .smoothing import ALMOST_ZERO, NGrams
 _MISSING_UNKNOWN = -100.0
 
 
-def tree_of(file: ArpaFile, order: int) -> tuple[NGramTree, tuple[Ids, Ids, Array, Array]]:
+def tree_of(
+    file: ArpaFile, order: int
+) -> tuple[NGramTree, tuple[Ids, Ids, Array, Array]]:
     """Give the tree, and each n-gram's context, word, log-probability and back-off.
 
     The tree needs every n-gram's context (without the last word) and suffix (without
