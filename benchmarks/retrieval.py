@@ -96,6 +96,12 @@ def compare_queries(arguments):
         print_race(f"2,000 queries of {length} words", race(runs, 3 * arguments.rounds))
 
 
+def read_for_scoring(path):
+    model = NGramLanguageModel.from_arpa(path)
+    model.score(["the"])  # So that nothing is left for the first score to do.
+    return model
+
+
 def compare_scoring(arguments):
     train, test = (
         [
@@ -112,11 +118,11 @@ def compare_scoring(arguments):
             path = str(Path(folder, "model.arpa"))
             model.fit(train).to_arpa(path)
             readers = {
-                "ours": partial(NGramLanguageModel.from_arpa, path),
+                "ours": partial(read_for_scoring, path),
                 "kenlm": partial(kenlm.Model, path, quietly),
             }
             print_race(
-                f"Read an ARPA file, order {order}", race(readers, arguments.rounds)
+                f"Read an ARPA file, order {order}", race(readers, 3 * arguments.rounds)
             )
             peer = readers["kenlm"]()
         runs = {

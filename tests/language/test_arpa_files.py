@@ -7,6 +7,8 @@ import random
 import re
 import threading
 import warnings
+from decimal import Decimal
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 from support import corpus, random_corpus
 
 from sklearn_textrep import NGramLanguageModel, Tokenizer
+from sklearn_textrep.language import arpa_reader
 
 from_arpa = NGramLanguageModel.from_arpa
 LN_10 = math.log(10)
@@ -60,6 +63,11 @@ def path(tmp_path):
     return tmp_path / "model.arpa"
 
 
+@pytest.fixture(params=[1, 7, 1 << 18])
+def _any_block_size(request, monkeypatch):
+    monkeypatch.setattr(arpa_reader, "_BLOCK_BYTES", request.param)
+
+
 def load(path, content=SMALL, **parameters):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return from_arpa(path, **parameters)
@@ -98,6 +106,7 @@ def test_a_pruned_file_by_hand(path):
     ],
     ids=range(12),
 )
+@pytest.mark.usefixtures("_any_block_size")
 def test_layouts(path, content):
     model = load(path, content)
     assert_is_small(model)
@@ -145,11 +154,45 @@ def test_compressed_files(tmp_path, suffix, module):
         ("\\end\\\n", "\\end\\\n\\data\\", "line 25: expected nothing after \\end\\"),
     ],
 )
+@pytest.mark.usefixtures("_any_block_size")
 def test_a_fault_is_named_with_its_line(path, old, new, message):
-    with pytest.raises(ValueError, match=re.escape(f"model.arpa, {message}")):
-        load(path, SMALL.replace(old, new))
+    for line_end in ("\n", "\r\n", "\r"):
+        with pytest.raises(ValueError, match=re.escape(f"model.arpa, {message}")):
+            load(path, SMALL.replace(old, new).replace("\n", line_end))
 
 
+def test_the_first_of_several_faults_is_named(path):
+    faults = [b"-1 a x", b"1 a a", b"-1 a a -1", b"-1 a"]
+    start = b"\\data\\\nngram 1=3\nngram 2=4\n\\1-grams:\n-1 <s>\n-1 </s>\n-1 a\n"
+    for lines in permutations(faults):
+        with pytest.raises(ValueError, match="line 9: "):
+            load(path, b"\n".join([start + b"\\2-grams:", *lines]))
+
+
+def test_numbers_are_pythons_to_the_last_bit(path):
+    rng = random.Random(0)
+    numbers = ["0", "-0", "-.5", "-5.", "+0.25", "-1e-5", "-1.5E+2", "1e-400", "9" * 20]
+    for _ in range(3000):
+        digits = "".join(rng.choices("0123456789", k=rng.randint(1, 22)))
+        point = rng.randint(0, len(digits))
+        numbers.append(f"{rng.choice(['', '-'])}{digits[:point]}.{digits[point:]}")
+        # The hardest are nearly or just halfway between two doubles.
+        double = rng.uniform(1, 10) * 10 ** rng.randint(0, 17)
+        numbers.append(f"{Decimal(double) + Decimal(math.ulp(double)) / 2:.19g}")
+    grams = {(word,): (-1, 0) for word in ("<s>", "</s>")}
+    grams |= {(f"w{i}",): (-1, number) for i, number in enumerate(numbers)}
+    path.write_text(arpa_text(grams, 2))
+    found = arpa_reader.read_arpa(path).levels[0].log_backoff[2:]
+    assert list(map(float.hex, found)) == [float(number).hex() for number in numbers]
+
+
+@pytest.mark.parametrize("number", ["-", ".", "-.", "--1", "-1.2.3", "-1e", "-1\0"])
+def test_what_is_nearly_a_number_is_refused(path, number):
+    with pytest.raises(ValueError, match="line 13: expected a log-probability, 1 word"):
+        load(path, SMALL.replace("-0.9", number))
+
+
+@pytest.mark.usefixtures("_any_block_size")
 def test_other_encodings_are_refused(path):
     with pytest.raises(ValueError, match="line 11: the file is not UTF-8"):
         load(path, SMALL.encode("gb18030"))
@@ -201,7 +244,9 @@ def arpa_text(grams, order):
 
 def random_texts(rng):
     words = [*"abcde" * 3, "new", "<unk>"]
-    return [" ".join(rng.choices(words, k=rng.randint(0, 9))) for _ in range(200)]
+    # The last is longer than the groups of words that the kernel takes.
+    lengths = [*(rng.randint(0, 9) for _ in range(200)), 2500]
+    return [" ".join(rng.choices(words, k=length)) for length in lengths]
 
 
 def kenlm_scores(path, texts):
