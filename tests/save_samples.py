@@ -136,6 +136,9 @@ def elmo():
 
 
 def fitted():
+    # So many terms are saved in a compact form.
+    many = [" ".join(map(str, range(1100))), *CORPUS]
+    yield "many_terms", textrep.SmoothedTfidf().fit(many)
     bag, keywords = textrep.BagOfWords, textrep.KeywordExtractor
     with_words = textrep.Tokenizer(user_words=USER_WORDS)
     estimators = {

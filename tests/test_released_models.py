@@ -47,7 +47,9 @@ INDEXES = [sample for sample in SAMPLES if "outputs_after_add" in sample.record]
 
 
 @pytest.fixture
-def model(sample, monkeypatch):
+def model(sample, monkeypatch, request):
+    if sample.path.parent.name == "v2" and "hybrid" in sample.name:
+        request.getfixturevalue("fusing_ranks")
     for module in sample.record["needs"]:
         pytest.importorskip(module, reason=f"this sample needs {module}")
     monkeypatch.chdir(sample.path.parent)  # Files are named by relative path.

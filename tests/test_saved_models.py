@@ -97,7 +97,9 @@ def test_use_does_not_change_the_bytes(name, tmp_path):
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_models_of_every_format_version_still_work(version):
+def test_models_of_every_format_version_still_work(version, request):
+    if version == 2:
+        request.getfixturevalue("fusing_ranks")
     folder = TESTS / "saved" / f"v{version}"
     models = pickle.loads((folder / "models.pickle").read_bytes())
     expected = json.loads((folder / "expected.json").read_text())

@@ -36,6 +36,10 @@ class LsaModel(Record, kind="lsa_model"):
     # Of the training documents' rows, before they are centred.
     mean: Array
 
+    def __post_init__(self) -> None:
+        if self.vectors.dtype != np.int8:
+            raise ValueError("its vectors are not bytes")
+
     @property
     def analyzer(self) -> Analyzer:
         return self.terms.analyzer

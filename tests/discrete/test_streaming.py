@@ -80,7 +80,7 @@ def test_pruning_waits_until_a_result_is_asked_for():
 def test_a_failed_batch_counts_for_nothing():
     bag = BagOfWords().partial_fit(["soup"])
     with pytest.raises(ValueError, match="row 99999"):
-        bag.partial_fit(["tea " * 9] * 99_999 + [3])
+        bag.partial_fit(["tea " * 9] * 99_999 + [{}])
     assert bag.vocabulary_ == {"soup": 0}
 
 

@@ -33,7 +33,7 @@ WIDE = {"a": ["x"], "b": ["y"]}
         (pl.LazyFrame(WIDE), "collect"),
         (pa.table(WIDE), r"shape \(1, 2\)"),
         (np.array([["a", "b"]]), r"shape \(1, 2\)"),
-        (["a", 3], r"row 1 is of type int.*str\(\)"),
+        (["a", True], r"row 1 is of type bool.*str\(\)"),
         (["a"] * 99_999 + [{}], "row 99999 is of type dict"),
         (["a", ["b", None]], "row 1 has a token of type NoneType"),
         ([io.StringIO("a")], "input='file'"),
