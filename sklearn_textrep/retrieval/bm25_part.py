@@ -23,20 +23,21 @@ from ..discrete.model import Recipe, TermModel
 from ..text.analyzer import Analyzer, Batch
 from ..text.grams import SINGLE_WORDS, Grams
 from ..text.positions import join_rows, offsets_of, ranges
-from ..text.respell import Stems
+from ..text.respell import Stems, light_terms
 from ..text.stream import BATCH_CHARACTERS, Stream
 from ..text.terms import NO_TERMS, Terms, columns_of
 from .fusion import bm25_scale
 from .holders import has_quotes, holds_all, phrases_of
-from .parts import Change, Live, Part, Search, Sought, light_terms
+from .parts import Change, Live, Part, Search, Sought
 from .ranking import QUERIES_AT_ONCE, as_hits, as_vectors
 
 _NO_ROWS = Rows(
     *(np.zeros(n, t) for n, t in [(0, "i4"), (0, "i4"), (1, "i8"), (0, "i8")])
 )
 
-
 _LIGHT_WEIGHT = 0.1
+# What holding a quoted phrase adds in a hybrid. No other part scores near it.
+_FUSED_LIFT = 500.0
 
 
 class Queries(NamedTuple):
@@ -189,12 +190,18 @@ class BM25Part(Part, kind="bm25_part"):
         part._postings.remove(np.setdiff1d(slots, live.slots).astype(np.int64))
         return part
 
-    def search(self, queries: list[Any], search: Search) -> list[Hits]:
+    def neighbors(self, live: Live, search: Search) -> list[Hits]:
+        # A document's quotation marks ask for no phrase.
+        return self.search(live.documents, search, seeks_phrases=False)
+
+    def search(
+        self, queries: list[Any], search: Search, seeks_phrases: bool = True
+    ) -> list[Hits]:
         found: list[Hits] = []
         for batch in Stream.of(self._for_queries, queries).batches:
             first = len(found)
             found += self._rank(self._terms_of(batch), search)
-            for row in (first + self._may_have_holders(batch)).tolist():
+            for row in first + self._may_have_holders(batch) if seeks_phrases else ():
                 found[row] = self._with_holders_first(queries[row], found[row], search)
         if not search.is_fused:
             return found
@@ -294,7 +301,7 @@ class BM25Part(Part, kind="bm25_part"):
         lift = float(terms.weights.sum())
         if not lift and self._postings.frequencies(terms.ids).any():
             return hits  # Its terms are pruned.
-        lift = lift or 1.0
+        lift = max(lift or 1, _FUSED_LIFT * (search.is_fused and has_quotes(query)))
         lifted = {slot: score + lift for slot, score in holders}
         return [*lifted.items(), *(hit for hit in hits if hit[0] not in lifted)][
             : search.k
@@ -380,7 +387,7 @@ class BM25Part(Part, kind="bm25_part"):
     def _light(self) -> Terms:
         analyzer = self._recipe.analyzer
         return Terms.from_strings(
-            light_terms(analyzer) if analyzer.splits_words else ()
+            light_terms(analyzer.cutter.stems) if analyzer.splits_words else ()
         )
 
     @cached_property

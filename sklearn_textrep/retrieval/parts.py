@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from .._records import Saveable
 from .._typing import Array, Hits, Matrix, Offsets
 from ..text.analyzer import Analyzer
-from ..words.function_words import LIGHT_IN_SEARCH
+from ..text.respell import light_terms
 from ..words.stop_words import BUILT_IN
 
 
@@ -46,14 +46,8 @@ class Sought(NamedTuple):
     @classmethod
     def without_function_words(cls, terms: list[str], analyzer: Analyzer) -> "Sought":
         """Leave those out, unless the query is nothing else."""
-        light = light_terms(analyzer) | BUILT_IN["chinese"]
+        light = light_terms(analyzer.cutter.stems) | BUILT_IN["chinese"]
         return cls([term for term in terms if term not in light] or terms, analyzer)
-
-
-def light_terms(analyzer: Analyzer) -> frozenset[str]:
-    """Give English function words, spelt as the analyzer spells them."""
-    stems = analyzer.cutter.stems
-    return frozenset(map(stems.of_word, LIGHT_IN_SEARCH)) if stems else LIGHT_IN_SEARCH
 
 
 class Part(Saveable):

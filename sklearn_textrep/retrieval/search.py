@@ -195,15 +195,17 @@ class SearchIndex(Estimator[Collection]):
         texts = _read(queries, replace(collection.reader, input="content"))
         ids = None if among is None else _read_ids("among", among)
 
-        wordings = list(map(collection.synonyms.wordings, texts))
-        asked = [wording for each in wordings for wording, _ in each]
+        synonyms = collection.synonyms
+        wordings = list(map(synonyms.wordings, texts)) if synonyms.groups else []
+        asked = [wording for each in wordings for wording, _ in each] or texts
 
         def hits(shelf: Shelf) -> list[IdHits]:
             search = self._search(shelf, k, ids)
             if not texts:
                 return []
             found = self._fused(shelf, search, lambda part: part.search(asked, search))
-            return [_by_id(each, shelf, k) for each in _per_query(found, wordings)]
+            found = _per_query(found, wordings) if len(found) > len(texts) else found
+            return _by_id(found, shelf, k)
 
         return collection.read(hits)
 
@@ -216,8 +218,7 @@ class SearchIndex(Estimator[Collection]):
             found = self._fused(
                 shelf, search, lambda part: part.neighbors(live, search)
             )
-            others = map(_without, live.slots.tolist(), found)
-            return [_by_id(each, shelf, k) for each in others]
+            return _by_id(map(_without, live.slots.tolist(), found), shelf, k)
 
         return self._fitted.read(hits)
 
@@ -360,14 +361,13 @@ class SearchIndex(Estimator[Collection]):
 def _per_query(
     found: list[Hits], wordings: list[list[tuple[Any, float]]]
 ) -> list[Hits]:
-    if len(found) == len(wordings):
-        return found
     rest = iter(found)
     return [best_of((next(rest), factor) for _, factor in each) for each in wordings]
 
 
-def _by_id(hits: Hits, shelf: Shelf, k: int) -> IdHits:
-    return [(shelf.ids[slot], score) for slot, score in hits[:k]]
+def _by_id(found: Iterable[Hits], shelf: Shelf, k: int) -> list[IdHits]:
+    ids = shelf.ids
+    return [[(ids[slot], score) for slot, score in hits[:k]] for hits in found]
 
 
 def _without(slot: int, hits: Hits) -> Hits:

@@ -1,26 +1,40 @@
 """Groups of words that find each other, as other wordings of a query."""
 
+import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import combinations, islice, product
 from os import PathLike
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from .._caching import cached_property
+from .._caching import cached_property, load_once
 from .._files import read_lines
 from .._records import Record
+from .._typing import FilePath
 from .._validation import COLLECTION, InvalidInputError
-from ..text.dictionary_cutter import AUTO_FOLDS
-from ..text.normalize import SCRIPT_FOLDS, Normalizer
+from ..text.respell import Stems, without_accents
+from ..text.tokenizer import Tokenizer
 
-_FOLD = Normalizer((*AUTO_FOLDS, *SCRIPT_FOLDS["simplified"], "case"))
 _MOST_WORDINGS = 32
 # So that the user's own word comes first.
 _DISCOUNT = 0.9
-# A word of a script with spaces, or any other character.
-_UNITS = re.compile(r"(?s)[^\W\u0e00-\U0010ffff]+|.")
+_SEPARATORS = re.compile(r'("[^"]*")|[，、;；\t|]|=>')
+_REMARK = re.compile(r"(^|\s)#.*")
+_ROW_NUMBERS = "", "id", "index"
+_HEADING = (
+    r"(?i)\d*|id|index|(words?|terms?|synonyms?|alias(es)?|词语?|[同近]义词)\W?\d*"
+)
+
+
+class _Unit(NamedTuple):
+    """A word of a script with spaces, or a character of a Chinese word."""
+
+    key: str
+    start: int
+    end: int
+    is_whole_word: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,67 +44,111 @@ class Synonyms(Record, kind="synonyms"):
     @classmethod
     def read(cls, given: Any) -> Self:
         if isinstance(given, str | PathLike):
-            lines = (line for _, line in read_lines(given) if not line.startswith("#"))
-            groups = [re.split("[,，、;；\t]", line) for line in lines]
-            groups = [group if group[1:] else group[0].split() for group in groups]
-        else:
-            groups = [] if given is None else list(given)
+            given = _read_file(given)
+        groups = [] if given is None else list(given)
         for group in groups:
-            if not (
-                COLLECTION.accepts(group) and all(isinstance(w, str) for w in group)
-            ):
+            is_list = COLLECTION.accepts(group) and len(group) > 1
+            if not (is_list and all(isinstance(word, str) for word in group)):
                 raise InvalidInputError(
                     "synonyms must be groups of words, such as [['番茄', '西红柿']], "
                     f"but it holds {group!r}."
                 )
-        words = (
-            {" ".join(_FOLD(word).strip('" ').split()) for word in g} - {""}
-            for g in groups
-        )
-        return cls(tuple(tuple(sorted(group)) for group in words if len(group) > 1))
+        return cls(tuple(tuple(sorted(set(map(str.strip, g)) - {""})) for g in groups))
 
     def wordings(self, query: Any) -> list[tuple[Any, float]]:
         """Give the query and its other wordings, each with a factor for its scores."""
         is_text = isinstance(query, str)
         if not (self.groups and (is_text or isinstance(query, list | tuple))):
             return [(query, 1)]
-        units = _UNITS.findall(_FOLD(query)) if is_text else list(map(_FOLD, query))
-        choices = list(self._choices(units, self._longest if is_text else 1))
-        found = [(query, 1.0)]
-        for words in islice(product(*choices), 1, _MOST_WORDINGS):
+        if is_text:
+            units = _units(query)
+        else:
+            units = [_Unit(_key(t), at, at + 1, True) for at, t in enumerate(query)]
+        matches, found = list(self._matches(units)), [(query, 1.0)]
+        # Each word's synonyms alone come before any together.
+        changes = (
+            change
+            for n_changed in range(1, len(matches) + 1)
+            for chosen in combinations(matches, n_changed)
+            for change in product(*chosen)
+        )
+        for change in islice(changes, _MOST_WORDINGS - 1):
+            pieces = list(query)
+            for start, end, other in reversed(change):
+                pieces[start:end] = [other]
+            wording = "".join(pieces) if is_text else pieces
             # A longer wording has more terms, and so higher scores.
-            length = (
-                min(len(units) / len(_UNITS.findall("".join(words))), 1)
-                if is_text
-                else 1
-            )
-            found.append(
-                ("".join(words) if is_text else list(words), _DISCOUNT * length)
-            )
+            size = len(_units(wording) if isinstance(wording, str) else wording)
+            found.append((wording, _DISCOUNT * min(len(units) / max(size, 1), 1)))
         return found
 
-    def _choices(self, units: list[str], longest: int) -> Iterator[list[str]]:
-        """Part the units into pieces, and give each with what may take its place."""
-        start = 0
-        while start < len(units):
-            for end in range(min(start + longest, len(units)), start, -1):
-                piece = "".join(units[start:end])
-                others = self._others.get(piece) or self._others.get(
-                    piece.removesuffix("s")
-                )
-                if others:
+    def _matches(self, units: list[_Unit]) -> Iterator[list[tuple[int, int, str]]]:
+        """Give, for each listed word in the units, its span with each other word."""
+        first = 0
+        while first < len(units):
+            for last in range(
+                min(first + self._longest, len(units)) - 1, first - 1, -1
+            ):
+                key = "".join(unit.key for unit in units[first : last + 1])
+                # 酒 is not the 酒 of 酒店.
+                if key in self._others and (last > first or units[first].is_whole_word):
+                    span = units[first].start, units[last].end
+                    yield [(*span, other) for other in self._others[key]]
                     break
-            yield [piece, *(others or ())]
-            start = end
+            first = last + 1
 
     @cached_property
     def _others(self) -> dict[str, list[str]]:
         others: dict[str, list[str]] = defaultdict(list)
-        for group in self.groups:
+        for group in filter(lambda group: group[1:], self.groups):
             for word in group:
-                others[word] += [other for other in group if other != word]
+                others[_key(word)] += [other for other in group if other != word]
         return dict(others)
 
     @cached_property
     def _longest(self) -> int:
-        return max(len(_UNITS.findall(word)) for word in self._others)
+        return max([1, *map(len, self._others)])
+
+
+@load_once(1)
+def _tools() -> tuple[Tokenizer, Stems]:
+    return Tokenizer(script="simplified").fit(), Stems("english")
+
+
+def _units(text: str) -> list[_Unit]:
+    tokenizer, stems = _tools()
+    units = []
+    for word, start, end in tokenizer.spans(text):
+        if word >= "\u2e80" and len(word) == end - start > 1:
+            units += [_Unit(c, at, at + 1, False) for at, c in enumerate(word, start)]
+        else:
+            key = stems.of_word(without_accents(word.casefold()))
+            units.append(_Unit(key, start, end, True))
+    return units
+
+
+def _key(word: str) -> str:
+    return "".join(unit.key for unit in _units(word))
+
+
+def _read_file(path: FilePath) -> Iterator[list[str]]:
+    n_skipped, is_first = 0, True
+    for number, line in read_lines(path):
+        if not (line := _REMARK.sub("", line)):
+            continue
+        line = _SEPARATORS.sub(lambda match: match[1] or ",", line)
+        [cells] = csv.reader([line], skipinitialspace=True)
+        # Only in Chinese is a space sure to be between two words.
+        if len(cells) == 1 and all(word >= "\u2e80" for word in line.split()):
+            cells = line.split()
+        cells = [cell.strip() for cell in cells]
+        if is_first and all(re.fullmatch(_HEADING, cell) for cell in cells):
+            n_skipped = int(cells[0].lower() in _ROW_NUMBERS)
+        elif len(words := list(filter(None, cells[n_skipped:]))) > 1:
+            yield words
+        elif words:
+            raise InvalidInputError(
+                f"{path}, line {number}: {words[0]!r} has no synonym. Put commas "
+                "between the words of a group."
+            )
+        is_first = False

@@ -17,6 +17,7 @@ from .._caching import cached_property
 from .._caller import warn_of_data, warn_of_setting
 from .._records import Record
 from .._typing import Array
+from ..words.function_words import LIGHT_IN_SEARCH
 from .positions import offsets_of, ranges
 from .terms import Terms
 
@@ -28,9 +29,11 @@ _N_REMEMBERED = 1 << 17
 _LETTERS = r"[^\W\d_\u0530-\u1dff\u1f00-\U0010ffff]"  # Latin, Greek or Cyrillic
 _RUNS = re.compile(rf"{_LETTERS}+|\d+(?:\.\d+)*")
 _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_MODEL_NUMBERS = re.compile(rf"(?<!{_LETTERS}){_LETTERS}++\d+")
+# Such as the Mate60 of Mate60Pro, the GPU of GPUs and the 99 of 99.00.
+_HEADS = re.compile(rf"(?<!{_LETTERS}){_LETTERS}++\d+|[A-Z]{{2,}}(?=s$)|^\d+(?=\.0+$)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+_STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi") | {ord("œ"): "oe", ord("æ"): "ae"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +86,7 @@ def without_accents(text: str) -> str:
     if text.isascii():
         return text
     return unicodedata.normalize(
-        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text))
+        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text).translate(_STROKES))
     )
 
 
@@ -92,8 +95,15 @@ def stemming(stems: Stems, prefixes: tuple[str, ...]) -> Respelling:
     return lambda term: (term if term.startswith(prefixes) else stems.of_term(term),)
 
 
+def light_terms(stems: Stems | None) -> frozenset[str]:
+    """Give English function words, as they are spelt after stemming."""
+    return frozenset(map(stems.of_word, LIGHT_IN_SEARCH)) if stems else LIGHT_IN_SEARCH
+
+
 def search_forms(stems: Stems | None, lowercases: bool) -> Respelling:
     """iPhone15 gives iphone15, iphone, 15 and phone. Wi-Fi, as a term, gives wifi."""
+
+    light = light_terms(stems)
 
     def plain(word: str) -> str:
         word = without_accents(word.casefold()) if lowercases else word
@@ -108,10 +118,14 @@ def search_forms(stems: Stems | None, lowercases: bool) -> Respelling:
             return (plain(word),)
         runs = _RUNS.findall(word)
         humps = chain.from_iterable(map(_HUMPS.split, runs))
-        parts = chain(runs, humps, _MODEL_NUMBERS.findall(word))
+        parts = chain(runs, humps, _HEADS.findall(word))
         # By a single letter, "I'd" would find "vitamin D".
         kept = (part for part in parts if len(part) > 1 or part.isdigit())
-        return tuple(dict.fromkeys(map(plain, chain([word], kept))))
+        found = list(map(plain, chain([word], kept)))
+        # The stem of "canned" is that of a function word, which counts for little.
+        if found[0] in light and word.lower() not in LIGHT_IN_SEARCH:
+            found.append(word.casefold() if lowercases else word)
+        return tuple(dict.fromkeys(found))
 
     return forms
 

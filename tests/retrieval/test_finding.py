@@ -52,6 +52,7 @@ def found(query, documents, **settings):
             ("Wi-Fi", "WiFi"),
         ),
         *(("the who", "The Who"), ("银行", "中国农业银行")),
+        *(("gpu", "two GPUs"), ("1299", "$1,299.00"), ("lodz", "Łódź")),
     ],
 )
 def test_it_is_found_and_marked(query, document):
@@ -109,7 +110,7 @@ def test_a_character_raises_a_hit_but_makes_none():
 def test_synonyms(tmp_path):
     documents, lines = (
         ["西红柿炒蛋", "番茄炒蛋", "a new automobile"],
-        ["番茄，西红柿", "car automobile"],
+        ["番茄，西红柿", "car, automobile"],
     )
     groups = [["番茄", "西红柿"], ["Car", "automobile"]]
     paths = [tmp_path / f"{n}.txt" for n in range(len(as_users_save_it(lines)))]
@@ -129,6 +130,73 @@ def test_synonyms(tmp_path):
         assert index.highlight("番茄", 0) == [(0, 3)]
     with pytest.raises(ValueError, match="groups of words"):
         SearchIndex(synonyms=["番茄", "西红柿"]).fit(documents)
+
+
+@pytest.mark.parametrize(
+    ("group", "query", "document", "is_found"),
+    [
+        (["酒", "白酒"], "酒店", "白酒很香", False),
+        (["酒", "黄汤"], "酒", "黄汤", True),
+        (["番茄", "西红柿"], "番茄酱", "西红柿", True),
+        (["buy", "purchase"], "buying", "purchased", True),
+        (["new", "novel"], "news", "novel idea", False),
+        (["wi-fi", "wlan"], "WIFI", "wlan", True),
+        (["café", "bistro"], "cafe", "bistro", True),
+    ],
+)
+def test_synonyms_match_as_the_index_does(group, query, document, is_found):
+    assert (0 in found(query, [document], synonyms=[group])) == is_found
+
+
+def test_every_word_of_a_query_gets_its_synonyms():
+    groups = [[word, *(f"{word}{c}q" for c in "bcdfg")] for word in ("ax", "ox", "ux")]
+    assert found("ax ox ux", ["axgq"], synonyms=groups) == [0]
+    documents = ["NYC", "New York hotel", "hotel"]
+    assert found("nyc hotel", documents, synonyms=[["nyc", "new york"]])[0] == 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "番茄|西红柿",
+        "番茄 西红柿",
+        "番茄 => 西红柿 # common",
+        "word,synonym\n番茄,西红柿,,",
+        ',0,1\n7,"番茄", "西红柿"',
+    ],
+)
+def test_files_of_synonyms(content, tmp_path):
+    (path := tmp_path / "synonyms.csv").write_text(content, "utf-8")
+    index = SearchIndex(synonyms=path).fit(["西红柿", "7 common synonym 1"])
+    hits = index.search_many(["番茄", "word", "0"])
+    assert [[id_ for id_, _ in each] for each in hits] == [[0], [], []]
+    path.write_text(f"{content}\n土豆/马铃薯,".replace("\n土", "\n,土"), "utf-8")
+    with pytest.raises(ValueError, match=r"line \d: '土豆/马铃薯' has no synonym"):
+        index.fit(["西红柿"])
+
+
+@pytest.mark.parametrize(
+    ("query", "other", "holder"),
+    [
+        ("奥迪A6", "奥迪A60", "奥迪 A6 轿车"),
+        ("15元", "售价115元", "这个的售价是 15 元"),
+        ('"c++"', "c", "C++ primer, fifth edition"),
+        ('"iPhone 15"', "15 iPhone", "苹果iPhone15手机壳"),
+        ('"fussball club"', "club fussball", "Fußball club of a small town"),
+        ('"user profile"', "profile user", "def load_user_profile(name)"),
+        ("canned tuna", "tuna", "canned tuna in oil"),
+    ],
+)
+def test_the_exact_match_comes_first(query, other, holder):
+    assert found(query, [other, holder])[0] == 1
+
+
+def test_quotes_count_in_a_hybrid_but_not_within_documents():
+    documents = ["york new", "New York is a city of note", "york"]
+    hybrid = [None, textrep.SmoothedTfidf(), textrep.OneHot()]
+    assert found('"new york"', documents, vectorizer=hybrid)[0] == 1
+    documents = ['he said "yes" to hotel breakfast', "hotel breakfast", "yes book"]
+    assert SearchIndex().fit(documents).neighbors(1)[0][0][0] == 1
 
 
 def test_highlight_marks_whole_words_and_no_function_words():
