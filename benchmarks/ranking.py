@@ -169,6 +169,9 @@ def compare_speed(arguments):
         }
         race(runs, 1)  # Numba compiles here.
         print_race(f"The queries of {heading}", race(runs, 3 * arguments.rounds))
+        if corpus == "en_20newsgroups":  # bm25s does not look for phrases.
+            queries[:] = [query.replace('"', " ") for query in queries]
+            print_race("The same without quotes", race(runs, 3 * arguments.rounds))
 
 
 def main():

@@ -271,8 +271,10 @@ class BM25Part(Part, kind="bm25_part"):
         if self._for_pieces is None:
             return np.empty(0, int)
         texts = [query if isinstance(query, str) else "" for query in batch.documents]
-        is_wanted = np.array(list(map(has_quotes, texts)), bool)
-        if not all(map(str.isascii, texts)):
+        is_wanted, whole = np.zeros(len(texts), bool), "".join(texts)
+        if has_quotes(whole):
+            is_wanted[:] = list(map(has_quotes, texts))
+        if not whole.isascii():
             pieces = self._for_pieces.scan(Batch(0, texts), self._table, False)
             is_wanted |= np.diff(self._postings.with_all(*pieces, 1)[1]) > 0
         return np.flatnonzero(is_wanted)
