@@ -1,5 +1,6 @@
 """Large files that a fitted model names but does not hold."""
 
+import os
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +10,11 @@ from typing import NamedTuple, Self
 from ._records import Record
 from ._typing import FilePath
 from ._validation import InvalidInputError
+
+
+def with_slashes(path: FilePath) -> str:
+    """Spell a path so that, if it is relative, it holds on every system."""
+    return os.fspath(path).replace(os.sep, "/")
 
 
 class Stamp(NamedTuple):
@@ -33,7 +39,7 @@ class FileReference(Record, kind="file_reference"):
     @classmethod
     def to(cls, path: FilePath) -> Self:
         stamp = Stamp.of(path)
-        return cls((stamp.path, str(path)), _checksum(stamp))
+        return cls((stamp.path, with_slashes(path)), _checksum(stamp))
 
     def moved_to(self, path: FilePath) -> Self:
         """Refer to the same file in another place."""

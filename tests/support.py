@@ -3,6 +3,7 @@
 import _thread
 import logging
 import os
+import pickle
 import random
 import signal
 import sys
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from functools import cache
 from html.parser import HTMLParser
 from itertools import count
+from pathlib import Path
 
 import corpora
 import jieba
@@ -92,6 +94,17 @@ def data_path(name):
     if not path.exists():
         pytest.skip("needs the public corpora: see docs/contributing.md")
     return path
+
+
+def load_samples(path):
+    """Unpickle a file in tests/saved. Some hold a PosixPath, which Windows refuses."""
+
+    class Unpickler(pickle.Unpickler):
+        def find_class(self, module, name):
+            return Path if name == "PosixPath" else super().find_class(module, name)
+
+    with path.open("rb") as file:
+        return Unpickler(file).load()
 
 
 def needs_chinese_font():

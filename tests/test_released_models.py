@@ -12,6 +12,7 @@ from typing import NamedTuple
 import pytest
 from save_samples import add_batch, outputs
 from sklearn.base import clone
+from support import load_samples
 
 # scikit-learn's own estimators in the samples are from its oldest supported release.
 pytestmark = pytest.mark.filterwarnings(
@@ -53,7 +54,7 @@ def model(sample, monkeypatch, request):
     for module in sample.record["needs"]:
         pytest.importorskip(module, reason=f"this sample needs {module}")
     monkeypatch.chdir(sample.path.parent)  # Files are named by relative path.
-    saved = pickle.loads(sample.path.read_bytes())[sample.name]
+    saved = load_samples(sample.path)[sample.name]
     return pickle.loads(saved) if isinstance(saved, bytes) else saved
 
 

@@ -13,7 +13,7 @@ import pytest
 from estimators import CASES, build, outcome
 from save_models import UNSEEN, WITH_WEIGHTS, fit_all
 from sklearn.base import clone
-from support import REVIEWS
+from support import REVIEWS, load_samples
 
 import sklearn_textrep
 from sklearn_textrep import Tokenizer
@@ -101,7 +101,7 @@ def test_models_of_every_format_version_still_work(version, request):
     if version == 2:
         request.getfixturevalue("fusing_ranks")
     folder = TESTS / "saved" / f"v{version}"
-    models = pickle.loads((folder / "models.pickle").read_bytes())
+    models = load_samples(folder / "models.pickle")
     expected = json.loads((folder / "expected.json").read_text())
     assert models.keys() == expected.keys()
     for name, model in models.items():

@@ -7,6 +7,7 @@ from typing import Any
 from .._records import Saveable, from_plain, to_plain
 from .compact import compacted, expanded
 from .migrations import FORMAT_VERSION, migrate_attributes, migrate_model
+from .path_parameters import paths_as_strings, paths_restored
 from .plain import Plain
 
 __all__ = [
@@ -48,11 +49,14 @@ def estimator_state(estimator: object, is_copy: bool = False) -> Plain:
         if type(value) in (set, frozenset)
     }
     state = model_state(model) | {"attributes": attributes, "sets": sets}
-    return state if is_copy else state | {"model": compacted(state["model"])}
+    if is_copy:
+        return state
+    return paths_as_strings(state) | {"model": compacted(state["model"])}
 
 
 def restore_estimator(estimator: object, state: Plain) -> None:
     _check_version(state, estimator)
+    state = paths_restored(state)
     cls: type = type(estimator)
     ours = next(c for c in cls.__mro__ if c.__module__.startswith(f"{_PACKAGE}."))
     attributes = vars(estimator)

@@ -6,13 +6,13 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import joblib
 
 from .._caching import ProcessLock
-from .._references import Stamp
+from .._references import Stamp, with_slashes
 from .._typing import FilePath
 from .._validation import NONE, PATH, STRING, InvalidInputError, Rule
 
@@ -38,7 +38,7 @@ class ModelError(OSError, ValueError):
 
 def names_of(model: FilePath) -> tuple[str, str]:
     """Give a folder as resolved and as given, or a name on the hub twice."""
-    name = os.fspath(model)
+    name = with_slashes(model)
     return os.path.abspath(name) if os.path.isdir(name) else name, name
 
 
@@ -52,7 +52,8 @@ def stamps_of(name: str) -> tuple[Stamp, ...]:
     folder = Path(name)
     if folder.is_dir():
         return tuple(map(Stamp.of, _files_in(folder, set())))
-    if folder.is_absolute() or name.startswith("."):
+    # A root or a drive, as the model may have been fitted on another system.
+    if PureWindowsPath(name).anchor or name.startswith("."):
         raise ModelError(
             f"Cannot load the model {name!r}: there is no such folder. If the weights "
             "of a fitted estimator have moved, give the new folder to relocate()."
