@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -124,4 +124,6 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             shutil.copymode(target, draft)
         os.replace(draft, target)
     finally:
+        with suppress(OSError):
+            draft.chmod(0o600)  # Windows does not delete a file that is read-only.
         draft.unlink(missing_ok=True)

@@ -1,7 +1,9 @@
 """Threads and memory."""
 
+import ctypes
 import math
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -73,12 +75,19 @@ def _map(
         pool.shutdown(wait=not pending, cancel_futures=True)
 
 
+def _bytes_of_memory() -> int:
+    if sys.platform == "win32":
+        # A MEMORYSTATUSEX. It starts with its own size, and the total comes next.
+        status = (ctypes.c_uint64 * 8)(64)
+        ctypes.WinDLL("kernel32").GlobalMemoryStatusEx(status)
+        return int(status[1]) or sys.maxsize
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 def check_memory(shape: tuple[int, ...], dtype: DTypeLike, advice: str) -> None:
     """Refuse an array that cannot fit, as Linux would grant it and then kill us."""
     n_bytes = math.prod(map(int, shape)) * np.dtype(dtype).itemsize
-    if not hasattr(os, "sysconf"):
-        return  # Windows refuses by itself.
-    available = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    available = _bytes_of_memory()
     if n_bytes > available:
         raise MemoryError(
             f"An array of shape {shape} would take {n_bytes / 1e9:,.1f} GB, and this "

@@ -226,7 +226,7 @@ class PretrainedVectors(VectorTransformer):
         else:
             blocks = stream.scan(model.spellings.terms, pool)
         rows = model.stack(blocks)
-        warn_if_most_lack_vectors(*np.sum(counts, axis=0))
+        warn_if_most_lack_vectors(*np.array(counts, np.int64).sum(axis=0))
         return rows
 
 

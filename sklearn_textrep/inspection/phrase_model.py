@@ -105,7 +105,7 @@ class PhraseModel(Record, kind="phrase_model"):
 
         def mean(values: Array) -> Array:
             # In whole numbers, a sum does not depend on the documents before.
-            sums = offsets_of((values * 2**20).astype(int))
+            sums = offsets_of((values * 2**20).astype(np.int64))
             return np.asarray((sums[end] - sums[start]) / (length * 2**20))
 
         variety, at_edge = _freedom(runs)

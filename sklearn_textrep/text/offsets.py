@@ -143,7 +143,8 @@ def _match(old: Array, new: Array, n_ids: int) -> Array:
     for _ in range(8):
         gaps = _last_true(is_taken), np.append(match, NOWHERE)[_last_true(match >= 0)]
         left = np.flatnonzero(~is_taken), np.flatnonzero(match < 0)
-        keys = (gaps[0] * n_ids + old)[left[0]], (gaps[1] * n_ids + new)[left[1]]
+        bases = [gap.astype(np.int64) * n_ids for gap in gaps]
+        keys = (bases[0] + old)[left[0]], (bases[1] + new)[left[1]]
         distinct, groups = np.unique(np.concatenate(keys), return_inverse=True)
         sides = np.split(groups, [len(left[0])])
         is_even = np.equal(*(np.bincount(g, minlength=len(distinct)) for g in sides))

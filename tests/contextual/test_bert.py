@@ -144,7 +144,7 @@ def edit_config(folder, **changes):
 
 
 def test_a_models_own_code_is_never_run(folder):
-    (folder / "own.py").write_text(f"open({str(folder / 'ran')!r}, 'w').close()")
+    (folder / "own.py").write_text(f"open({str(folder / 'ran')!a}, 'w').close()")
     classes = {"AutoConfig": "own.Config", "AutoModel": "own.Model"}
     edit_config(folder, model_type="own", auto_map=classes)
     with pytest.raises(OSError, match="no code of its own"):

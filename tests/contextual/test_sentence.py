@@ -126,7 +126,7 @@ def test_a_changed_model_is_reported(tmp_path, path, change):
 
 def test_a_models_own_code_is_never_run(tmp_path):
     model = write_sentence_model(tmp_path)["model"]
-    (model / "own.py").write_text(f"open({str(model / 'ran')!r}, 'w').close()")
+    (model / "own.py").write_text(f"open({str(model / 'ran')!a}, 'w').close()")
     (model / "modules.json").write_text('[{"name": "0", "path": "", "type": "own.A"}]')
     with pytest.raises(OSError, match="no code of its own"):
         SentenceEncoder(model).fit()
