@@ -35,8 +35,9 @@ struct Lanes {
 
 namespace generic {
 
-TEXTREP_INLINE const Lanes& at(const float* row) {
-    return *reinterpret_cast<const Lanes*>(row);
+// Not a reference, which Clang would take to be aligned to the whole vector.
+TEXTREP_INLINE const Lanes* at(const float* row) {
+    return reinterpret_cast<const Lanes*>(row);
 }
 
 // N products at once: their sums do not wait for each other.
@@ -44,7 +45,7 @@ template <int N>
 TEXTREP_INLINE void dot_some(const float* x, float* const* rows, int width, float* out) {
     Lanes sums[N] = {};
     for (int d = 0; d < width; d += LANES) {
-        for (int j = 0; j < N; j++) sums[j] += at(x + d) * at(rows[j] + d);
+        for (int j = 0; j < N; j++) sums[j] += *at(x + d) * *at(rows[j] + d);
     }
     for (int j = 0; j < N; j++) {
         const Lanes& s = sums[j];
@@ -65,11 +66,11 @@ template <int N>
 TEXTREP_INLINE void add_columns(float* target, float* const* rows, const float* weights,
                                 int stride, int n, int d) {
     Lanes sums[N];
-    for (int k = 0; k < N; k++) sums[k] = at(target + d + k * LANES);
+    for (int k = 0; k < N; k++) sums[k] = *at(target + d + k * LANES);
     for (int j = 0; j < n; j++) {
         const float* row = rows[j] + d;
         const float weight = weights[static_cast<size_t>(j) * stride];
-        for (int k = 0; k < N; k++) sums[k] += at(row + k * LANES) * weight;
+        for (int k = 0; k < N; k++) sums[k] += *at(row + k * LANES) * weight;
     }
     for (int k = 0; k < N; k++) *reinterpret_cast<Lanes*>(target + d + k * LANES) = sums[k];
 }
