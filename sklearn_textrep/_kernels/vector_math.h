@@ -11,7 +11,7 @@ namespace textrep {
 
 constexpr int LANES = 8;
 
-#if defined(__GNUC__)
+#if defined(TEXTREP_GNU)
 typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 #else
 struct Lanes {
