@@ -4,10 +4,9 @@ import corpora
 import numpy as np
 import pytest
 
-# NumPy 1 on Windows omits dtype=int32 and prints dtype=int64, unlike the examples.
+# NumPy 1 on Windows prints dtype=int64 after an array, which the examples lack.
 if np.dtype(int) == np.int32:
-    _implied = np.core.arrayprint._typelessdata
-    _implied[_implied.index(np.int_)] = np.int64
+    np.core.arrayprint._typelessdata.append(np.int64)
 
 # The pages whose examples need more than the required dependencies.
 PAGE_NEEDS = {
