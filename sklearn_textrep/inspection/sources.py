@@ -1,5 +1,6 @@
 """One row on its way through a pipeline, split into what each term or column gives."""
 
+from collections import UserList
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -61,7 +62,10 @@ def branches_of(step: Any) -> list[Branch]:
     if isinstance(step, ColumnTransformer):
         spans = step.output_indices_
         members = [
-            m for m in step.transformers_ if spans[m[0]].stop > spans[m[0]].start
+            # In scikit-learn 1.6, the remainder's own list warns when it is read.
+            (name, part, columns.data if isinstance(columns, UserList) else columns)
+            for name, part, columns in step.transformers_
+            if spans[name].stop > spans[name].start
         ]
     elif isinstance(step, FeatureUnion):
         members = [member for member in step.transformer_list if member[1] != "drop"]

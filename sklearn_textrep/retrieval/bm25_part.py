@@ -192,16 +192,16 @@ class BM25Part(Part, kind="bm25_part"):
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
         # A document's quotation marks ask for no phrase.
-        return self.search(live.documents, search, seeks_phrases=False)
+        return self.search(live.documents, search, reads_quotes=False)
 
     def search(
-        self, queries: list[Any], search: Search, seeks_phrases: bool = True
+        self, queries: list[Any], search: Search, reads_quotes: bool = True
     ) -> list[Hits]:
         found: list[Hits] = []
         for batch in Stream.of(self._for_queries, queries).batches:
             first = len(found)
             found += self._rank(self._terms_of(batch), search)
-            for row in first + self._may_have_holders(batch) if seeks_phrases else ():
+            for row in first + self._may_have_holders(batch, reads_quotes):
                 found[row] = self._with_holders_first(queries[row], found[row], search)
         if not search.is_fused:
             return found
@@ -266,17 +266,17 @@ class BM25Part(Part, kind="bm25_part"):
     def _all_ids(self) -> Ids:
         return np.arange(len(self._table), dtype=np.int32)
 
-    def _may_have_holders(self, batch: Batch) -> Array:
+    def _may_have_holders(self, batch: Batch, reads_quotes: bool) -> Array:
         """Give the queries with quotes, and those whose characters a document has."""
         if self._for_pieces is None:
             return np.empty(0, int)
         texts = [query if isinstance(query, str) else "" for query in batch.documents]
         is_wanted, whole = np.zeros(len(texts), bool), "".join(texts)
-        if has_quotes(whole):
-            is_wanted[:] = list(map(has_quotes, texts))
         if not whole.isascii():
             pieces = self._for_pieces.scan(Batch(0, texts), self._table, False)
-            is_wanted |= np.diff(self._postings.with_all(*pieces, 1)[1]) > 0
+            is_wanted = np.diff(self._postings.with_all(*pieces, 1)[1]) > 0
+        if has_quotes(whole):
+            is_wanted[list(map(has_quotes, texts))] = reads_quotes
         return np.flatnonzero(is_wanted)
 
     def _with_holders_first(self, query: Any, hits: Hits, search: Search) -> Hits:
