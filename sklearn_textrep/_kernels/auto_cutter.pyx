@@ -140,7 +140,6 @@ cdef class AutoCutter:
         cdef Buffer[Match] matches
         cdef Span region, span
         cdef Py_ssize_t first = 0, last, i, done = 0
-        self.segmenter.list_pairs(text)
         mark_units(text, self.joins)
         if self.after_numbers is not None:
             self.split_after_numbers(text)
@@ -151,8 +150,8 @@ cdef class AutoCutter:
                         make_one_word(text, start, end)
         if self.keeps_whole:
             text.fold_full_width()  # Chinese punctuation was left until now.
-        self.find_phrases(text, matches)
         self.segmenter.find_pairs(text)
+        self.find_phrases(text, matches)
         cdef const uint8_t* kinds = text.kinds.data
         cdef const uint32_t* chars = text.chars.data
 

@@ -26,7 +26,6 @@ cdef class Segmenter:
     cdef Buffer[double] emission
 
     cdef int cut(self, Text text) except -1 nogil
-    cdef int list_pairs(self, Text text) except -1 nogil
     cdef int find_pairs(self, Text text) except -1 nogil
     cdef int cut_block(
         self, Text text, Py_ssize_t start, Py_ssize_t end

@@ -7,7 +7,7 @@ Ties are common, so the order of each sum and the direction of each comparison m
 
 cimport cython
 from libc.math cimport INFINITY, log
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport uint8_t
 
 from .characters cimport add_cut, is_han
 from .support cimport poll, prefetch
@@ -15,8 +15,7 @@ from .trie cimport Node, has_child, home_of, may_start_word, next_node, slot_of
 
 
 cdef enum:
-    AHEAD = 48  # Look-ups in flight at once.
-    COMING = 24  # Characters from a block to the next ones. Most blocks are shorter.
+    WINDOW = 256  # Characters whose look-ups are in flight at once.
 
 # The two states that may come before each state. The first wins a tie.
 cdef uint8_t BEFORE[4][2]
@@ -40,10 +39,6 @@ cdef inline bint joins_block(uint32_t character) noexcept nogil:
         or is_alphanumeric(character)
         or <Py_UCS4>character in "+#&._%-"
     )
-
-
-cdef inline void prefetch_pair(Trie words, const uint32_t* pair) noexcept nogil:
-    prefetch(words.nodes.data + home_of(words, pair[0] + 1, pair[1]))
 
 
 @cython.final
@@ -77,7 +72,6 @@ cdef class Segmenter:
         """Cut a whole text as jieba.lcut does."""
         cdef const uint32_t* chars = text.chars.data
         cdef Py_ssize_t start = 0, end, n = text.chars.size
-        self.list_pairs(text)
         self.find_pairs(text)
         while start < n:
             end = start + 1
@@ -92,61 +86,48 @@ cdef class Segmenter:
             start = end
         return 0
 
-    cdef int list_pairs(self, Text text) except -1 nogil:
-        """List in `word_ends` the places whose two characters may start a word.
-
-        Their nodes are on their way from memory until `find_pairs` reads them.
-        """
-        cdef const uint32_t* chars = text.chars.data
-        cdef Py_ssize_t at, n_found = 0, n = text.chars.size
-        text.word_ends.reserve(n + 1)
-        cdef uint32_t* found = text.word_ends.data
-        for at in range(min(n, <Py_ssize_t>COMING)):
-            prefetch(self.words.logs_alone.data + <uint16_t>chars[at])
-        for at in range(n - 1):
-            found[n_found] = at
-            n_found += may_start_word(self.words, chars[at], chars[at + 1])
-        for at in found[:min(n_found, <Py_ssize_t>AHEAD)]:
-            prefetch_pair(self.words, chars + at)
-        text.word_ends.size = n_found
-        return poll(&text.work_done, n)
-
     cdef int find_pairs(self, Text text) except -1 nogil:
-        """Prepare a text for `cut_block`: find the node of each pair that is listed.
+        """Prepare a text for `cut_block`: find the node of each two characters.
 
         Most of the route's look-ups are these. Done apart from it they can overlap.
         """
         cdef const uint32_t* chars = text.chars.data
-        cdef const uint32_t* found = text.word_ends.data
         cdef const Node* nodes = self.words.nodes.data
-        cdef Py_ssize_t at, i, n_found = text.word_ends.size, n = text.chars.size
+        cdef Py_ssize_t start = 0, at, i, n_found, n = text.chars.size
+        cdef Py_ssize_t found[WINDOW]
         cdef uint32_t node, third
         cdef bint goes_on
         text.pairs.size = 0
         text.pairs.resize_zeroed(n)
         text.scores.reserve(n + 1)
+        text.word_ends.reserve(n + 1)
         cdef uint32_t* pairs = text.pairs.data
-        for i in range(n_found):
-            if i + AHEAD < n_found:
-                prefetch_pair(self.words, chars + found[i + AHEAD])
-                poll(&text.work_done, 1)
-            at = found[i]
-            node = pairs[at] = slot_of(self.words, chars[at] + 1, chars[at + 1])
-            third = chars[min(at + 2, n - 1)]
-            goes_on = has_child(nodes[node], third)
-            prefetch(nodes + home_of(self.words, node, third) * goes_on)
+        while start < n - 1:
+            n_found = 0
+            for at in range(start, min(start + WINDOW, n - 1)):
+                found[n_found] = at
+                n_found += may_start_word(self.words, chars[at], chars[at + 1])
+            for i in range(n_found):
+                at = found[i]
+                prefetch(nodes + home_of(self.words, chars[at] + 1, chars[at + 1]))
+            for i in range(n_found):
+                at = found[i]
+                node = pairs[at] = slot_of(self.words, chars[at] + 1, chars[at + 1])
+                third = chars[min(at + 2, n - 1)]
+                goes_on = has_child(nodes[node], third)
+                prefetch(nodes + home_of(self.words, node, third) * goes_on)
+            start += WINDOW
+            poll(&text.work_done, WINDOW)
         return 0
 
     cdef int cut_block(
         self, Text text, Py_ssize_t start, Py_ssize_t end
     ) except -1 nogil:
         cdef const uint32_t* chars = text.chars.data
-        cdef Py_ssize_t at, coming, word_end, leftover = start
+        cdef Py_ssize_t at, word_end, leftover = start
         text.scores.data[end] = 0
         for at in range(end - 1, start - 1, -1):
-            coming = min(at + COMING, text.chars.size - 1)
-            prefetch(self.words.nodes.data + text.pairs.data[coming])
-            prefetch(self.words.logs_alone.data + <uint16_t>chars[coming])
+            prefetch(self.words.nodes.data + text.pairs.data[max(at - 16, 0)])
             self.choose_word(text, at, end)
             if at & 0xFFF == 0xFFF:
                 poll(&text.work_done, 0x1000)
@@ -177,8 +158,7 @@ cdef class Segmenter:
         cdef double log_total = self.log_total
         cdef uint32_t node = text.pairs.data[at] * (at + 1 < end)
         cdef Py_ssize_t word_end = min(at + 2, end)
-        cdef double alone = self.words.logs_alone.data[chars[at]]
-        cdef double best = alone - log_total + scores[at + 1]
+        cdef double best = logs[nodes[chars[at] + 1].entry] - log_total + scores[at + 1]
         cdef double score = logs[nodes[node].entry] - log_total + scores[word_end]
         cdef Py_ssize_t best_end = at + 1 + (score >= best)
         best = max(score, best)

@@ -29,8 +29,6 @@ cdef class Trie:
     cdef Buffer[Node] nodes
     cdef Buffer[int64_t] frequencies
     cdef Buffer[double] log_frequencies
-    # Of each character as a word, so that the commonest look-up is one read.
-    cdef Buffer[double] logs_alone
     # A bit for each two characters that start a word. Unlike the nodes it fits in the
     # cache, and a common character has too many children for `children` to tell.
     cdef Buffer[uint64_t] pair_filter

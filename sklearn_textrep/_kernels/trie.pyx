@@ -5,7 +5,6 @@ It is built in one pass with no sorting, which a first document cannot wait for.
 
 cimport cython
 from libc.math cimport INFINITY, log
-from libcpp.algorithm cimport fill_n
 
 from .characters cimport Text, view_of
 from .support cimport prefetch
@@ -31,8 +30,6 @@ cdef class Trie:
         with nogil:
             self.nodes.resize_zeroed(N_DIRECT + n_slots)
         self.pair_filter.resize_zeroed(n_slots // 32 + 1)
-        self.logs_alone.resize(N_DIRECT)
-        fill_n(self.logs_alone.data, <int>N_DIRECT, -INFINITY)
         for frequency in range(N_SHARED):
             self.frequencies.push(frequency)
             self.log_frequencies.push(log(frequency) if frequency else -INFINITY)
@@ -61,10 +58,9 @@ cdef class Trie:
         cdef uint32_t parents[GROUP]
         cdef Word active[GROUP]
         cdef Word word
-        cdef uint32_t node, character, following, entry
+        cdef uint32_t node, character, following
         cdef Py_ssize_t i, n_longer
         cdef uint64_t bit
-        cdef double score
         for i in range(n_words):
             parents[i], active[i] = ROOT, words[i]
             if words[i].length > 1:
@@ -85,10 +81,7 @@ cdef class Trie:
                     raise ValueError("The trie is full.")
                 nodes[node].parent, nodes[node].character = parents[i], character
                 if word.length == 1:
-                    entry = nodes[node].entry = self.entry_for(word.frequency)
-                    if node < N_DIRECT:
-                        score = self.log_frequencies.data[entry]
-                        self.logs_alone.data[character] = score
+                    nodes[node].entry = self.entry_for(word.frequency)
                     continue
                 following = chars[word.start + 1]
                 nodes[node].children |= <uint32_t>1 << (following & 31)
