@@ -66,7 +66,7 @@ def _map(
     try:
         for item in chain(head, rest):
             pending.append(pool.submit(function, item))
-            if len(pending) > 3 * n_threads:
+            if len(pending) > 2 * n_threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -111,9 +111,10 @@ cdef class Tally:
         cdef Py_ssize_t i
         result = np.zeros(n_terms, np.int64), np.zeros(n_terms, np.int64)
         cdef int64_t[::1] documents = result[0], occurrences = result[1]
-        for i in range(min(n_terms, self.totals.size - 1)):
-            documents[i] = self.totals.data[i + 1].documents
-            occurrences[i] = self.totals.data[i + 1].occurrences
+        with nogil:
+            for i in range(min(n_terms, self.totals.size - 1)):
+                documents[i] = self.totals.data[i + 1].documents
+                occurrences[i] = self.totals.data[i + 1].occurrences
         return result
 
     cdef int prepare(

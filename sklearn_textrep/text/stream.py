@@ -60,17 +60,17 @@ class Stream(NamedTuple):
         read = (
             analyzer.reader.decode if analyzer.takes_any_type else analyzer.reader.read
         )
-        batches = _batches(
-            analyzer, documents, check, analyzer.prepare if prepares else read
-        )
+        stays_here = analyzer.calls_users_code and not prepares
+        n_threads = count_threads(getattr(estimator, "n_jobs", None))
+        n_threads = 1 if stays_here else n_threads
+        prepare = analyzer.prepare if prepares else read
+        batches = _batches(analyzer, documents, check, prepare, n_threads)
         if getattr(estimator, "verbose", False):
             total = length_hint(X) or None
             batches = with_progress(
                 batches, True, total, "documents", lambda batch: len(batch.documents)
             )
-        n_threads = count_threads(getattr(estimator, "n_jobs", None))
-        stays_here = analyzer.calls_users_code and not prepares
-        return cls(analyzer, batches, 1 if stays_here else n_threads, forms)
+        return cls(analyzer, batches, n_threads, forms)
 
     def map(self, work: Callable[[Batch], Result]) -> Iterator[Result]:
         """Give the result of each batch, in order. Only `work` runs on the threads."""
@@ -100,11 +100,14 @@ def _batches(
     documents: Iterator[Any],
     check: Callable[[list[Any], int], None],
     prepare: Callable[[Any, int], Any],
+    n_threads: int,
 ) -> Iterator[Batch]:
     """Prepare the documents. Users' callables run here, on the calling thread."""
     takes_plain_text = analyzer.takes_plain_text
     # Each order of n-gram yields about as many terms again.
     limit = BATCH_CHARACTERS // max(g.longest - g.shortest + 1 for g in analyzer.grams)
+    # Threads wait for the GIL between batches, so theirs grow. Few texts still spread.
+    most = limit * (1 if n_threads == 1 else 4)
     first_row = size = 0
     batch: list[Content] = []
     # The first batch as it was given, but for its plain texts.
@@ -123,6 +126,7 @@ def _batches(
             yield Batch(first_row, batch)
             first_row += len(batch)
             batch, head, size = [], [], 0
+            limit = min(limit + limit // n_threads, most)
     if batch:
         check(head, len(batch))
         yield Batch(first_row, batch)
