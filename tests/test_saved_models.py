@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import jieba
-import joblib
 import pytest
 from estimators import CASES, build, outcome
 from save_models import UNSEEN, WITH_WEIGHTS, fit_all
@@ -23,7 +22,7 @@ TESTS = Path(__file__).parent
 LOADERS = {
     "pickle": "pickle.loads(path.read_bytes())",
     "joblib": "joblib.load(path, mmap_mode='r')",
-    "skops": "skops.load(path, trusted=skops.get_untrusted_types(file=path))",
+    "skops.io": "skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))",
 }
 
 
@@ -45,25 +44,21 @@ def assert_same_outcome(actual, expected):
         assert actual == pytest.approx(expected, abs=1e-5)
 
 
-def round_trip(models, library, folder):
-    """Save the models, and check them in another process."""
-    path = folder / "models.saved"
-    if library == "skops":
-        pytest.importorskip("skops.io").dump(models, path)
-    elif library == "joblib":
-        joblib.dump(models, path)
-    else:
-        path.write_bytes(pickle.dumps(models))
-    program = f"""
-import json, pathlib, pickle, sys, joblib
-{"import skops.io as skops" if library == "skops" else ""}
-from save_models import UNSEEN, outcome
-path = pathlib.Path(sys.argv[1])
+def round_trip(models, libraries, folder):
+    """Save the models with each library, and check them in another process."""
+    program = "import json, pathlib, sys; from save_models import UNSEEN, outcome"
+    for library in libraries:
+        with (folder / library).open("wb") as file:
+            pytest.importorskip(library).dump(models, file)
+        program += f"""
+import {library}
+path = pathlib.Path(sys.argv[1], "{library}")
 models = {LOADERS[library]}
 print(json.dumps([outcome(model, UNSEEN) for model in models.values()]))
 """
     expected = [outcome(model, UNSEEN) for model in models.values()]
-    assert_same_outcome(json.loads(run_python("-c", program, path)), expected)
+    lines = run_python("-c", program, folder).splitlines()
+    assert_same_outcome(list(map(json.loads, lines)), [expected] * len(libraries))
 
 
 @pytest.mark.parametrize("library", LOADERS)
@@ -71,14 +66,13 @@ def test_round_trip_with_the_word_lists_gone(library, tmp_path):
     models = fit_all(tmp_path)
     for path in tmp_path.iterdir():
         path.unlink()
-    round_trip(models, library, tmp_path)
+    round_trip(models, [library], tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("library", LOADERS)
-def test_round_trip_with_weights_outside(library, tmp_path):
+def test_round_trip_with_weights_outside(tmp_path):
     models = {name: build(name, tmp_path).fit(REVIEWS) for name in WITH_WEIGHTS}
-    round_trip(models, library, tmp_path)
+    round_trip(models, LOADERS, tmp_path)
 
 
 def test_the_same_fit_gives_the_same_bytes(tmp_path):

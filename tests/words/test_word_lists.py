@@ -65,7 +65,8 @@ def test_lines_in_other_formats(tmp_path, line, tag, method):
         (tmp_path / "words.txt").write_bytes(content)
         tokenizer = Tokenizer(method, user_words=tmp_path / "words.txt")
         assert_whole(tokenizer)
-        assert tag is None or tokenizer.tag(WORDS[0]) == [(WORDS[0], tag)]
+        entries = read_word_file(tmp_path / "words.txt", method)
+        assert [entry.tag for entry in entries] == [tag] * len(WORDS)
 
 
 @pytest.mark.parametrize(
