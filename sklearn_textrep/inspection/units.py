@@ -12,7 +12,7 @@ from .._kernels.term_table import TermTable
 from .._typing import Array
 from ..text.analyzer import Analyzer, Batch
 from ..text.dictionary_cutter import DictionaryCutter
-from ..text.positions import offsets_of
+from ..text.positions import offsets_of, ranges
 from ..text.terms import Terms
 from ..words.function_words import DEGREES, FUNCTION_TAGS, FUNCTION_WORDS, NEGATIONS
 from ..words.jieba_data import FIRST_HAN, LAST_HAN
@@ -26,9 +26,7 @@ _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _ENDING = re.compile(
     r"(?<=\w\w\w)(?:(?<=[ui])s(?:es?)?|(?<=ss|.x)es|(?<=[cs]h|.o)es?|(?<!s)(?<!^new)s)$"
 )
-_HYPHENS, _SPACES, _APOSTROPHES = (
-    list(map(ord, each)) for each in ("-‐‑－", " \xa0", "'’")
-)
+_HYPHENS, _SPACES, _APOSTROPHES = "-‐‑－", " \xa0", "'’"
 _PUNCTUATION = ",.;:!?()[]\"'“”‘’…，。；：！？、（）《》"
 _LISTS = {
     "function": FUNCTION_WORDS,
@@ -115,7 +113,7 @@ class _Words(NamedTuple):
 
 def _plain(words: list[str]) -> tuple[str, list[str]]:
     """Give the words in Simplified characters: joined, and each in lower case."""
-    listed = "\0".join(word.replace("\0", " ") for word in words)
+    listed = "\0".join([word.replace("\0", " ") for word in words])
     listed = listed if listed.isascii() else simplifier(SIMPLIFY)(listed)
     return listed, listed.lower().replace("’", "'").split("\0")[: len(words)]
 
@@ -132,6 +130,10 @@ def _trim(tokens: Array, words: Terms) -> Terms:
     return Terms.from_strings(bare)
 
 
+def _is_any(characters: Array, wanted: str) -> Array:
+    return np.asarray((characters == code_points(wanted)[:, None]).any(axis=0))
+
+
 def _is_capital(characters: Array) -> Array:
     return _capitals().take(characters, mode="clip")
 
@@ -144,7 +146,7 @@ def _capitals() -> Array:
 def _singular(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ie")):
         return word[: word.rindex("i")] + "y"
-    return _ENDING.sub("", word) if word.endswith(("s", "e")) else word
+    return _ENDING.sub("", word) if word.endswith(("s", "se", "he", "oe")) else word
 
 
 def units_of(analyzer: Analyzer, batch: Batch, keep_numbers: bool) -> Units:
@@ -184,8 +186,10 @@ def units_of(analyzer: Analyzer, batch: Batch, keep_numbers: bool) -> Units:
     last = np.append(first, len(ids))[1:] - 1
     spans = np.c_[spans[first, 0], spans[last, 1]]
     is_next, starts_upper = is_next[first], _is_capital(characters[spans[:, 0]])
-    is_content = np.logical_or.reduceat(is_content, first)
-    is_barred = np.logical_or.reduceat(is_barred, first)
+    is_content, is_barred = (
+        np.diff(offsets_of(flags)[np.append(first, len(ids))]) > 0
+        for flags in (is_content, is_barred)
+    )
     is_content &= ~is_barred
     is_negation = among(_LISTED["negation"])[first] & ~is_barred & (first == last)
     is_content &= ~is_negation
@@ -201,23 +205,26 @@ def units_of(analyzer: Analyzer, batch: Batch, keep_numbers: bool) -> Units:
     is_kept = is_content | is_link | is_negation
     starts_chunk = ~(is_next & np.roll(is_kept, 1)) | is_negation
 
-    is_used = np.repeat(is_kept, last - first + 1)
-    ends = offsets_of(np.fromiter(map(len, words.keys), int)[keys] * is_used)
-    document = np.searchsorted(starts, spans[:, 0], "right") - 1
-    position = np.arange(len(first)) - np.searchsorted(document, document)
-    columns = spans, document, position, starts_chunk, ~is_link, is_content
-    return Units._make(
-        [
-            text,
-            *(column[is_kept] for column in columns),
-            is_han[first[is_kept]],
-            words.is_inflected[ids[last[is_kept]]],
-            ids[first[is_kept]],
-            words.plain,
-            "".join(words.keys[keys[is_used]].tolist()),
-            np.append(ends[first[is_kept]], ends[-1]),
-            [hash(text[a : b - 1]) for a, b in pairwise(starts.tolist())],
-        ]
+    kept, limits = np.flatnonzero(is_kept), np.searchsorted(spans[:, 0], starts)
+    document = np.repeat(np.arange(len(starts) - 1), np.diff(limits))[kept]
+    first, last = first[kept], last[kept]
+    keys = keys[ranges(first, last - first + 1)]
+    ends = offsets_of(np.fromiter(map(len, words.keys), int)[keys])
+    return Units(
+        text=text,
+        spans=spans.take(kept, axis=0),
+        document=document,
+        position=kept - limits[document],
+        starts_chunk=starts_chunk[kept],
+        can_start=~is_link[kept],
+        can_end=is_content[kept],
+        is_han=is_han[first],
+        is_inflected=words.is_inflected[ids[last]],
+        word=ids[first],
+        words=words.plain,
+        folded="".join(words.keys[keys].tolist()),
+        bounds=ends[offsets_of(last - first + 1)],
+        hashes=[hash(text[a : b - 1]) for a, b in pairwise(starts.tolist())],
     )
 
 
@@ -239,12 +246,12 @@ def _gaps(
     is_dotted = is_close & (gap == ord("."))
     is_initial = is_dotted & is_letter & np.roll(is_letter, 1)
     is_dotted &= ~_is_capital(characters[start])  # As in Node.js.
-    is_joined = is_initial | is_dotted | is_close & np.isin(gap, _HYPHENS)
+    is_joined = is_initial | is_dotted | is_close & _is_any(gap, _HYPHENS)
     spans[:, 1] += is_initial & (characters[spans[:, 1]] == ord("."))
     last_end = np.roll(spans[:, 1], 1)
-    is_possessive = np.isin(characters[last_end], _APOSTROPHES)
+    is_possessive = _is_any(characters[last_end], _APOSTROPHES)
     last_end += 2 * (is_possessive & (characters[last_end + 1] == ord("s")))
-    is_space = np.isin(characters[last_end], _SPACES)
+    is_space = _is_any(characters[last_end], _SPACES)
     is_space &= ~(is_han & last_is_han & spaces_part_chinese)
     return is_joined, start == last_end + is_space
 
@@ -253,8 +260,7 @@ def _tokens_of(analyzer: Analyzer, batch: Batch) -> _Tokens:
     texts, parts, table, lengths = [], [], TermTable(), []
     analyzer, end = analyzer.for_text.with_grams(), 0
     for row, document, sizes in _pieces_of(analyzer, batch):
-        has_han = not (isinstance(document, str) and not re.search(HAN, document))
-        analysis = analyzer.analyze(document, has_han, row)
+        analysis = analyzer.analyze(document, _may_have_han(document), row)
         text, tokens = analysis.text, analysis.tokens
         if (tokens["span"] < 0).any():
             (text, tokens["span"]), sizes = _written(analysis.token_strings()), None
@@ -271,6 +277,12 @@ def _tokens_of(analyzer: Analyzer, batch: Batch) -> _Tokens:
     return _Tokens(
         "\n".join(texts), np.concatenate(parts), Terms.from_table(table), starts
     )
+
+
+def _may_have_han(document: Any) -> bool:
+    if not isinstance(document, str):
+        return True
+    return not document.isascii() and re.search(HAN, document) is not None
 
 
 def _pieces_of(
