@@ -151,9 +151,7 @@ def compare_costs(arguments):
     for name, size in ("zh_shopping", 60_000), ("en_20newsgroups", 18_000):
         texts = corpora.read_texts(arguments.data, name)
         corpus_of |= {f"{n:,} of {name}": texts[:n] for n in (size // 10, size)}
-    print_header(
-        "Fit of `LsaVectorizer`", "Seconds", "Against scikit-learn", "Peak", "Saved"
-    )
+    print_header("Fit of `LsaVectorizer`", "Seconds", "Times as fast", "Peak", "Saved")
     for heading, texts in corpus_of.items():
         ours = LsaVectorizer()
         theirs = make_pipeline(TfidfVectorizer(), TruncatedSVD(100))
