@@ -5,6 +5,8 @@ from cpython.unicode cimport PyUnicode_FromKindAndData, PyUnicode_FromOrdinal
 from libc.stdint cimport uint16_t
 from libc.string cimport memcpy
 
+from .joints cimport is_apostrophe
+
 from unicodedata import category, is_normalized
 
 from .._unicode import DOUBTFUL, MORE_SIMPLIFIED, RADICALS, SIMPLIFIED
@@ -96,33 +98,6 @@ cdef inline bint ends_clause(uint32_t c, uint32_t before) noexcept nogil:
 cdef inline bint is_stand_in(uint32_t c) noexcept nogil:
     """Tell what people type for an apostrophe, though it has other uses."""
     return (c == 0x60) | (c == 0xB4) | (c == 0x2BC) | (c == 0x2018)
-
-
-cdef inline bint is_letter(uint32_t c) noexcept nogil:
-    """Tell a Latin, Greek or Cyrillic one."""
-    if c == ord("_") or not (c < 0x2B0 or 0x370 <= c < 0x530):
-        return False
-    return traits(c) & (WORD | DIGIT) == WORD
-
-
-cdef bint is_apostrophe(
-    const uint32_t* chars, Py_ssize_t at, Py_ssize_t n
-) noexcept nogil:
-    """Ask for a letter on each side. A backtick also quotes code, so it needs more."""
-    if not (is_letter(chars[at - 1]) and is_letter(chars[at + 1])):
-        return False
-    if chars[at] != 0x60:
-        return True
-    cdef Py_ssize_t end = at + 2
-    cdef uint32_t ending = chars[at + 1] | 0x20
-    if end < n and is_letter(chars[end]):
-        ending, end = ending << 16 | chars[end] | 0x20, end + 1
-    if end < n and (chars[end] == 0x60 or traits(chars[end]) & WORD and (
-        chars[end] < 0x530
-    )):
-        return False
-    # s, t, d, m, ll, re and ve
-    return ending in (0x73, 0x74, 0x64, 0x6D, 0x6C006C, 0x720065, 0x760065)
 
 
 @cython.final

@@ -84,3 +84,30 @@ cdef inline bint separates_thousands(
     if start > 1 and chars[start - 1] == ord(".") and traits(chars[start - 2]) & DIGIT:
         return False
     return 1 <= at - start <= 3 and end - at == 4
+
+
+cdef inline bint is_letter(uint32_t c) noexcept nogil:
+    """Tell a Latin, Greek or Cyrillic one."""
+    if c == ord("_") or not (c < 0x2B0 or 0x370 <= c < 0x530):
+        return False
+    return traits(c) & (WORD | DIGIT) == WORD
+
+
+cdef inline bint is_apostrophe(
+    const Character* chars, Py_ssize_t at, Py_ssize_t n
+) noexcept nogil:
+    """Ask for a letter on each side. A backtick also quotes code, so it needs more."""
+    if not (is_letter(chars[at - 1]) and is_letter(chars[at + 1])):
+        return False
+    if chars[at] != 0x60:
+        return True
+    cdef Py_ssize_t end = at + 2
+    cdef uint32_t ending = chars[at + 1] | 0x20
+    if end < n and is_letter(chars[end]):
+        ending, end = ending << 16 | chars[end] | 0x20, end + 1
+    if end < n and (chars[end] == 0x60 or traits(chars[end]) & WORD and (
+        chars[end] < 0x530
+    )):
+        return False
+    # s, t, d, m, ll, re and ve
+    return ending in (0x73, 0x74, 0x64, 0x6D, 0x6C006C, 0x720065, 0x760065)

@@ -4,8 +4,7 @@ cimport cython
 from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.ref cimport Py_INCREF
 from cpython.unicode cimport PyUnicode_FromKindAndData, PyUnicode_New
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memchr
+from libc.stdint cimport int32_t, uint16_t, uint32_t
 
 from .characters cimport (
     IRREGULAR_CASE,
@@ -117,10 +116,10 @@ cdef class TextCutter:
 
     cdef int read(self, View view, Text text, Tokens tokens) except -1 nogil:
         """Fill `tokens` with those of a text. `text` is working space."""
-        if view.is_ascii and self.has_ascii_path and not (
-            self.folds_punctuation and has_inner_backtick(view)
-        ):
+        if view.is_ascii and self.has_ascii_path:
             tokens.load_ascii(view, self.lowercases_text or self.lowercases_tokens)
+            if self.folds_punctuation:
+                tokens.fold_backticks()
             if self.method == AUTO:
                 return self.auto_cutter.cut_ascii(tokens, text)
             if self.method == RUNS:
@@ -230,21 +229,6 @@ cdef class TextCutter:
             n_kept += self.is_kept.data[tag]
         text.cuts.size = n_kept
         return 0
-
-
-cdef inline bint has_inner_backtick(View view) noexcept nogil:
-    """Tell whether ASCII text may have one for an apostrophe, which needs a fold."""
-    cdef const uint8_t* text = <const uint8_t*>view.data
-    cdef const uint8_t* found
-    cdef Py_ssize_t at = 1
-    while at < view.length - 1:
-        found = <const uint8_t*>memchr(text + at, ord("`"), view.length - 1 - at)
-        if not found:
-            break
-        at = found - text + 1
-        if <uint8_t>((text[at - 2] | 0x20) - 0x61) < 26 and text[at] > 0x40:
-            return True
-    return False
 
 
 cdef inline bint is_all_han(const uint32_t* chars, Py_ssize_t n) noexcept nogil:

@@ -41,6 +41,7 @@ cdef class Tokens:
     cdef int read_cuts_lowercased(self, Text text) except -1 nogil
     cdef int read_characters(self, Text text) except -1 nogil
     cdef int load_ascii(self, View view, bint lowercase) except -1 nogil
+    cdef void fold_backticks(self) noexcept nogil
     cdef int cut_ascii(self, Span part, AsciiRule rule) except -1 nogil
     cdef int cut_ascii_words(
         self, Span part, uint32_t joins, bint keeps_symbols

@@ -2,9 +2,15 @@
 
 cimport cython
 from libc.stdint cimport uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memchr, memcpy, memset
 
-from .joints cimport DROPS_POSSESSIVES, INNER_UNDERSCORES, is_joint, is_possessive
+from .joints cimport (
+    DROPS_POSSESSIVES,
+    INNER_UNDERSCORES,
+    is_apostrophe,
+    is_joint,
+    is_possessive,
+)
 from .support cimport load64, lowest_bit, poll
 from .term_table cimport PADDING
 
@@ -216,6 +222,15 @@ cdef class Tokens:
         copy_ascii(self.text.data + 1, <uint8_t*>view.data, view.length, lowercase)
         memset(self.text.data + self.text.size, 0x20, BLOCK + 2)
         return 0
+
+    cdef void fold_backticks(self) noexcept nogil:
+        """Do to loaded ASCII what `Text.fold_punctuation` does."""
+        cdef uint8_t* text = self.text.data
+        cdef uint8_t* found = <uint8_t*>memchr(text, b"`", self.text.size)
+        while found:
+            if is_apostrophe(text, found - text, self.text.size):
+                found[0] = b"'"
+            found = <uint8_t*>memchr(found + 1, b"`", text + self.text.size - found - 1)
 
     cdef int cut_ascii(self, Span part, AsciiRule rule) except -1 nogil:
         """Add the tokens of a part of the text that has whitespace on both sides."""

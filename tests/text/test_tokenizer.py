@@ -419,6 +419,7 @@ def test_the_kernel_folds_apostrophes_as_python_does():
     for _ in range(3000):
         text = "".join(rng.choices([*"```‘ʼ´aStlé1_人я", "ll", "re"], k=8))
         assert "".join(tokenizer(text)) == fold(text), text
+        assert "".join(*tokenizer.transform([text])) == fold(text), text
 
 
 def test_keep_whole_can_add_to_the_default():
