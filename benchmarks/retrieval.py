@@ -136,8 +136,8 @@ def compare_scoring(arguments):
         print_race(title, race(runs, 5 * arguments.rounds))
 
 
-def find_neighbors(folder):
-    index = SearchIndex().fit(corpora.read_texts(folder, "zh_shopping"))
+def find_neighbors(folder, vectorizer):
+    index = SearchIndex(vectorizer).fit(corpora.read_texts(folder, "zh_shopping"))
     seconds, _ = timed(lambda: index.neighbors(10))
     return seconds, memory_status("VmHWM")
 
@@ -153,9 +153,12 @@ def measure_alone(arguments):
     seconds = race({"fit": lambda: model.fit(texts)}, 3 * arguments.rounds)["fit"]
     print_row(f"Fit order 5 on {n_tokens:,} tokens of Brown", duration(seconds))
 
-    seconds, peak = in_new_process(find_neighbors, arguments.data)
-    result = f"{seconds:.0f} s, {peak:.0f} MB for the whole process"
-    print_row("10 neighbours of each zh_shopping review", result)
+    for case, vectorizer in {
+        "10 neighbours of each zh_shopping review": None,
+        'The same with `BM25(analyzer="word")`': BM25(analyzer="word"),
+    }.items():
+        seconds, peak = in_new_process(find_neighbors, arguments.data, vectorizer)
+        print_row(case, f"{seconds:.0f} s, {peak:.0f} MB for the whole process")
 
 
 def main():
