@@ -96,7 +96,10 @@ cdef inline bint is_letter(uint32_t c) noexcept nogil:
 cdef inline bint is_apostrophe(
     const Character* chars, Py_ssize_t at, Py_ssize_t n
 ) noexcept nogil:
-    """Ask for a letter on each side. A backtick also quotes code, so it needs more."""
+    """Ask for a letter on each side. A backtick also quotes code, so it needs more.
+
+    The caller sees to it that there is a character on each side to read.
+    """
     if not (is_letter(chars[at - 1]) and is_letter(chars[at + 1])):
         return False
     if chars[at] != 0x60:

@@ -291,7 +291,7 @@ def test_every_character_that_a_fold_changes():
 @pytest.mark.parametrize("keep_symbols", [False, True])
 def test_the_joints_of_words_at_any_place_in_ascii_text(keep_symbols):
     rng, plain = random.Random(0), PlainAuto(keep_symbols=keep_symbols)
-    pieces = [*"a 1 12 ,000 ' 's 'S s t _ __ % . , `".split(), " "]
+    pieces = [*"a 1 12 ,000 ' 's 'S s t ll re _ __ % . , `".split(), " "]
     texts = ["".join(rng.choices(pieces, k=rng.randint(0, 120))) for _ in range(600)]
     tokenizer, expected = Tokenizer(keep_symbols=keep_symbols), list(map(plain, texts))
     assert tokenizer.transform(texts) == list(map(tokenizer, texts)) == expected
