@@ -22,6 +22,11 @@ cdef enum:
 cdef enum:
     MAX_CHARACTERS = 100_000_000  # In one document.
 
+# A byte of ASCII text, or a code point of any other.
+ctypedef fused Character:
+    uint8_t
+    uint32_t
+
 
 cdef struct View:
     # A str's own buffer. Whoever makes a View keeps the str alive.

@@ -1,9 +1,9 @@
 # What a word of "auto" does at an apostrophe, comma, percent sign or underscore.
 # The ASCII path and the general one both ask here.
 
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint32_t
 
-from .characters cimport DIGIT, IDEOGRAPH, MARK, WORD, traits
+from .characters cimport DIGIT, IDEOGRAPH, MARK, WORD, Character, traits
 
 
 cdef enum:
@@ -14,10 +14,6 @@ cdef enum:
     NO_POSSESSIVES = 8  # ...or the former alone...
     DROPS_POSSESSIVES = 16  # ...and then 's may be left out.
     INNER_UNDERSCORES = 32  # An underscore is a symbol, unless it is within a word.
-
-ctypedef fused Character:
-    uint8_t
-    uint32_t
 
 
 cdef inline uint32_t kind_at(

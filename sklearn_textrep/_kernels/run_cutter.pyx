@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport uint32_t
 from libc.string cimport memset
 
-from .characters cimport WORD, traits
+from .characters cimport WORD, Character, traits
 from .support cimport Span, lowest_bit
 from .tokens cimport BLOCK, bits_of
 
@@ -17,10 +17,6 @@ import re
 
 cdef enum:
     N_CODE_POINTS = 0x110000
-
-ctypedef fused Character:
-    uint8_t
-    uint32_t
 
 
 @cython.final
