@@ -8,9 +8,9 @@ matched over whole units and compete in the route. What is left is cut by its ki
 cimport cython
 from libc.stdint cimport uint32_t
 from libc.string cimport memchr
-from libcpp.algorithm cimport sort
 
 from . cimport joints
+from .algorithm cimport sort_numbers
 from .characters cimport DIGIT, View, add_cut, caseless, is_han, traits, view_of
 from .support cimport poll
 from .trie cimport first_node, next_node
@@ -114,7 +114,7 @@ cdef class AutoCutter:
             for at in range(2, end):
                 if <uint8_t>(text[at - 1] - 0x30) < 10 and text[at] > 0x40:
                     hints.push(at)
-        sort(hints.data, hints.data + hints.size)
+        sort_numbers(hints.data, hints.data + hints.size)
 
         for i in range(hints.size):
             part = Span(hints.data[i], hints.data[i])

@@ -6,8 +6,8 @@ matrix comes out as CSR with no table of pairs.
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
-from libcpp.algorithm cimport sort
 
+from .algorithm cimport sort_numbers
 from .support cimport Buffer, filled, poll, prefetch
 
 import numpy as np
@@ -79,7 +79,7 @@ cdef class Occurrences:
                             n_seen += row.data[other] == 0
                             row.data[other] += weights[distance]
                     poll(&work_done, weights.shape[0])
-                sort(seen.data, seen.data + n_seen)
+                sort_numbers(seen.data, seen.data + n_seen)
                 for i in range(n_seen):
                     columns.push(seen.data[i])
                     sums.push(row.data[seen.data[i]])

@@ -8,8 +8,8 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 from libc.stdlib cimport free, realloc
-from libcpp.algorithm cimport binary_search, sort
 
+from .algorithm cimport binary_search, sort
 from .support cimport Buffer, check_offsets, filled, prefetch
 from .top_k cimport Posting, QueryTerm, Searcher, checked_mask
 

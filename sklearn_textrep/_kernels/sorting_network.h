@@ -10,7 +10,6 @@
 
 namespace textrep {
 
-#if defined(TEXTREP_GNU)
 typedef int32_t Four __attribute__((vector_size(16), may_alias));
 typedef int32_t Eight __attribute__((vector_size(32), may_alias));
 
@@ -72,7 +71,6 @@ TEXTREP_INLINE void sort_vectors(Keys* v, size_t n) {
         }
     }
 }
-#endif
 
 #if defined(TEXTREP_AVX2)
 TEXTREP_AVX2 inline void sort_eights(int32_t* keys, size_t n_keys) {
@@ -86,11 +84,7 @@ inline void sort_by_network(int32_t* keys, size_t n_keys) {
 #if defined(TEXTREP_AVX2)
     if (HAS_AVX2) return sort_eights(keys, n_keys);
 #endif
-#if defined(TEXTREP_GNU)
     sort_vectors(reinterpret_cast<Four*>(keys), (n_keys + 3) / 4);
-#else
-    std::sort(keys, keys + n_keys);
-#endif
 }
 
 }  // namespace textrep

@@ -6,13 +6,9 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <new>
 
 #if defined(__linux__)
 #include <sys/mman.h>
-#endif
-#if defined(_MSC_VER)
-#include <intrin.h>
 #endif
 #if PY_BIG_ENDIAN
 #error "The kernels pack bytes into integers in little-endian order."
@@ -20,24 +16,10 @@
 
 namespace textrep {
 
-inline void prefetch(const void* address) {
-#if defined(__GNUC__)
-    __builtin_prefetch(address);
-#elif defined(_M_X64)
-    _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
-#endif
-}
+inline void prefetch(const void* address) { __builtin_prefetch(address); }
 
 // The place of the lowest bit that is set.
-inline int lowest_bit(uint64_t bits) {
-#if defined(_MSC_VER)
-    unsigned long place;
-    _BitScanForward64(&place, bits);
-    return static_cast<int>(place);
-#else
-    return __builtin_ctzll(bits);
-#endif
-}
+inline int lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
 
 inline uint64_t load64(const uint8_t* bytes) {
     uint64_t value;
@@ -88,12 +70,15 @@ inline void* reallocate(void* data, size_t, size_t wanted) {
 }
 #endif
 
-// Cython raises it as a MemoryError with this message.
-struct OutOfMemory : std::bad_alloc {
-    const char* what() const noexcept override {
-        return "There is not enough memory for this much text. Pass less at a time.";
-    }
-};
+// As in Python's C API, -1 tells that an error is set. C++'s exceptions would make every
+// kernel slower to compile.
+__attribute__((cold)) inline int out_of_memory() {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    PyErr_SetString(PyExc_MemoryError,
+                    "There is not enough memory for this much text. Pass less at a time.");
+    PyGILState_Release(state);
+    return -1;
+}
 
 // Unlike std::vector, it leaves new items uninitialised and grows a large block
 // without holding two copies of it.
@@ -108,28 +93,32 @@ struct Buffer {
     Buffer& operator=(const Buffer&) = delete;
     ~Buffer() { deallocate(data, capacity * sizeof(T)); }
 
-    void reserve(Py_ssize_t wanted) {
-        if (wanted > capacity || !data) grow(wanted);
-    }
-    void resize(Py_ssize_t wanted) {
-        reserve(wanted);
+    int reserve(Py_ssize_t wanted) { return wanted > capacity || !data ? grow(wanted) : 0; }
+    int resize(Py_ssize_t wanted) {
+        if (reserve(wanted)) return -1;
         size = wanted;
+        return 0;
     }
     // Items past the old size are zero.
-    void resize_zeroed(Py_ssize_t wanted) {
-        reserve(wanted);
+    int resize_zeroed(Py_ssize_t wanted) {
+        if (reserve(wanted)) return -1;
         if (wanted > size) std::memset(data + size, 0, (wanted - size) * sizeof(T));
         size = wanted;
+        return 0;
     }
-    void push(T item) {
-        reserve(size + 1);
+    int push(T item) {
+        if (reserve(size + 1)) return -1;
         data[size++] = item;
+        return 0;
     }
     // Give the memory up, without what is unused. The caller must deallocate it, as
     // one byte more than its items.
     T* release() {
         void* kept = reallocate(data, capacity * sizeof(T), size * sizeof(T) + 1);
-        if (!kept) throw OutOfMemory();
+        if (!kept) {
+            out_of_memory();
+            return nullptr;
+        }
         data = nullptr;
         size = capacity = 0;
         return static_cast<T*>(kept);
@@ -147,16 +136,17 @@ private:
         a = b;
         b = kept;
     }
-    void grow(Py_ssize_t wanted) {
+    __attribute__((noinline)) int grow(Py_ssize_t wanted) {
         if (wanted < 0 || wanted > PY_SSIZE_T_MAX / 4 / Py_ssize_t(sizeof(T))) {
-            throw OutOfMemory();
+            return out_of_memory();
         }
         Py_ssize_t next = capacity ? 2 * capacity : 16;
         if (next < wanted) next = wanted;
         void* moved = reallocate(data, capacity * sizeof(T), next * sizeof(T));
-        if (!moved) throw OutOfMemory();
+        if (!moved) return out_of_memory();
         data = static_cast<T*>(moved);
         capacity = next;
+        return 0;
     }
 };
 

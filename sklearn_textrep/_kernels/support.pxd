@@ -13,11 +13,11 @@ cdef extern from "support.h" namespace "textrep" nogil:
     cdef cppclass Buffer[T]:
         T* data
         Py_ssize_t size
-        void reserve(Py_ssize_t wanted) except +
-        void resize(Py_ssize_t wanted) except +
-        void resize_zeroed(Py_ssize_t wanted) except +
-        void push(T item) except +
-        T* release() except +
+        int reserve(Py_ssize_t wanted) except -1
+        int resize(Py_ssize_t wanted) except -1
+        int resize_zeroed(Py_ssize_t wanted) except -1
+        int push(T item) except -1
+        T* release() except NULL
         void swap(Buffer[T]& other) noexcept
 
 

@@ -2,8 +2,8 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libcpp.algorithm cimport pop_heap, push_heap, sort
 
+from .algorithm cimport pop_heap, push_heap, sort
 from .support cimport check_offsets, filled, poll
 
 import numpy as np

@@ -11,27 +11,7 @@ namespace textrep {
 
 constexpr int LANES = 8;
 
-#if defined(TEXTREP_GNU)
 typedef float Lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-#else
-struct Lanes {
-    float values[LANES];
-    float operator[](int i) const { return values[i]; }
-    void operator+=(const Lanes& other) {
-        for (int i = 0; i < LANES; i++) values[i] += other[i];
-    }
-    Lanes operator*(const Lanes& other) const {
-        Lanes product;
-        for (int i = 0; i < LANES; i++) product.values[i] = values[i] * other[i];
-        return product;
-    }
-    Lanes operator*(float factor) const {
-        Lanes product;
-        for (int i = 0; i < LANES; i++) product.values[i] = values[i] * factor;
-        return product;
-    }
-};
-#endif
 
 namespace generic {
 
