@@ -143,10 +143,12 @@ def test_zig_gets_the_files_of_the_python_behind_a_virtual_environment(project):
     def folders(flag, command):
         return [Path(word[2:]) for word in command if word.startswith(flag)]
 
-    (*_, compiling), (_, linked, linking), (next_start, *_), *_ = project.commands()
+    commands = project.commands()
+    compiling = next(command for *_, command in commands if "c++" in command)
+    (_, end, linking), (next_start, *_), _ = (c for c in commands if "cc" in c[-1])
     assert any((path / "Python.h").exists() for path in folders("-I", compiling))
-    assert all("-target" in command for *_, command in project.commands())
-    assert linked <= next_start  # The first link builds Zig's libraries.
+    assert all("-target" in command for *_, command in commands)
+    assert end <= next_start  # The first link builds Zig's libraries.
     if sys.platform == "win32":
         (library,) = folders("-l", linking)
         assert any((p / f"{library}.lib").exists() for p in folders("-L", linking))

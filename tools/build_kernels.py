@@ -5,7 +5,8 @@ import os
 import shutil
 import sys
 import sysconfig
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
+from concurrent.futures import ThreadPoolExecutor as Pool
 from hashlib import sha256
 from pathlib import Path
 
@@ -72,16 +73,16 @@ class BuildKernels(build_ext):
         ]
         key = sha256(repr(ingredients).encode()).hexdigest()[:16]
         # The path is short, as Windows allows only 260 characters.
-        return COMPILED / Path(self.get_ext_filename(kernel.name)).name / key
+        file = Path(self.get_ext_filename(kernel.name))
+        return COMPILED / file.parent.name / file.name / key
 
     def compile_all(self, kernels: list[Extension]) -> None:
-        """Translate the next kernels while the compilers work on the last."""
+        """Cython, the compilers and the linker work at once, on different kernels."""
         shutil.rmtree(TRANSLATED, ignore_errors=True)  # It has copies of the headers.
         gc.set_threshold(100_000)  # Cython would spend a fifth of its time collecting.
         jobs = []
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            for number, kernel in enumerate(kernels, 1):
-                print(f"Kernel {number} of {len(kernels)}: {kernel.name}", flush=True)
+        with Pool(os.cpu_count()) as compilers, Pool(1) as linker:
+            for kernel in kernels:
                 (translated,) = cythonize(
                     [kernel],
                     build_dir=str(TRANSLATED),
@@ -90,26 +91,27 @@ class BuildKernels(build_ext):
                     quiet=True,
                 )
                 kernel.sources = translated.sources
-                jobs.append(pool.submit(self.compile, kernel))
-                if (
-                    zig.target()
-                ):  # Its first run builds its libraries, so it runs alone.
-                    jobs[0].result()
+                compiling = compilers.submit(self.compile, kernel)
+                jobs.append(linker.submit(self.link_and_keep, kernel, compiling))
         for job in jobs:
             job.result()
 
-    def compile(self, kernel: Extension) -> None:
-        kept = self.kept[kernel.name]
-        shutil.rmtree(kept.parent, ignore_errors=True)  # Its earlier build.
-        kept.parent.mkdir(parents=True)
-        built = kept.with_name(kept.parent.name)
-        if zig.target():
-            arguments = kernel.extra_compile_args + kernel.sources
-            headers = kernel.include_dirs + self.include_dirs
-            zig.build(arguments, headers, self.library_dirs, built)
-        else:
+    def compile(self, kernel: Extension) -> Path:
+        """Give the compiled file, which the machine's compiler has linked as well."""
+        folder = self.kept[kernel.name].parent
+        shutil.rmtree(folder, ignore_errors=True)  # Its earlier build.
+        folder.mkdir(parents=True)
+        if not zig.target():
             self.build_extension(kernel)
-            shutil.copy(self.get_ext_fullpath(kernel.name), built)
-        built.replace(
-            kept
-        )  # Last, so that a half-made file is never taken for a kernel.
+            return Path(shutil.copy(self.get_ext_fullpath(kernel.name), folder))
+        arguments = kernel.extra_compile_args + kernel.sources
+        zig.compile(arguments, kernel.include_dirs + self.include_dirs, folder / "c.o")
+        return folder / "c.o"
+
+    def link_and_keep(self, kernel: Extension, compiling: Future[Path]) -> None:
+        kept = self.kept[kernel.name]
+        built, compiled = kept.with_name(kept.parent.name), compiling.result()
+        if zig.target():
+            zig.link(compiled, self.library_dirs, built)
+        built.replace(kept)  # Last, so that no half-made file is taken for a kernel.
+        print(f"Compiled {kernel.name}", flush=True)

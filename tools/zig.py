@@ -38,23 +38,23 @@ def has_compiler() -> bool:
     return trial.returncode == 0
 
 
-def build(
-    arguments: list[str], headers: list[str], libraries: list[str], output: Path
-) -> None:
-    """Compile and link one module. `headers` and `libraries` are folders."""
-    compiling = ["-c", "-fPIC", "-w", *arguments, *(f"-I{path}" for path in headers)]
-    linking = ["-shared", "-s", "-O3"]
+def compile(arguments: list[str], headers: list[str], output: Path) -> None:
+    defines = ["-DMS_WIN64"] if "windows" in target() else []
+    includes = [f"-I{folder}" for folder in headers]
+    run("c++", "-c", "-fPIC", "-w", *defines, *includes, *arguments, "-o", str(output))
+
+
+def link(compiled: Path, library_folders: list[str], output: Path) -> None:
+    """The first link builds Zig's own libraries, so two must not run at once."""
+    arguments = [str(compiled), "-shared", "-s", "-O3"]
     if "windows" in target():
-        compiling += ["-DMS_WIN64"]
-        linking += [f"-L{path}" for path in libraries if Path(path).is_dir()]
-        linking += ["-lpython{}{}".format(*sys.version_info)]
+        arguments += [f"-L{path}" for path in library_folders if Path(path).is_dir()]
+        arguments += ["-lpython{}{}".format(*sys.version_info)]
     if "macos" in target():  # Python's functions are found when the module is loaded.
-        linking += ["-undefined", "dynamic_lookup"]
-    object_file = str(output.with_suffix(".o"))
-    run("c++", *compiling, "-o", object_file)
+        arguments += ["-undefined", "dynamic_lookup"]
     # The kernels need only the headers of C++'s library. Linking as C spares Zig the
     # building of it, which takes longer than all the kernels.
-    run("cc", object_file, *linking, "-o", str(output))
+    run("cc", *arguments, "-o", str(output))
 
 
 def run(language: str, *arguments: str) -> None:
