@@ -41,7 +41,7 @@ from .text.tokenizer import Tokenizer
 
 _add_old_paths()
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "BM25",

@@ -296,6 +296,25 @@ def indexes_to_add_to():
         yield f"index_{name}", index.remove(ids[-1:])
 
 
+def with_other_settings():
+    index, labels = textrep.SearchIndex, [number % 2 for number in range(len(CORPUS))]
+    labelled = textrep.TextVectorizer(use_labels=True)
+    yield "index_ignoring", index(textrep.OneHot(), unknown_terms="ignore").fit(CORPUS)
+    yield "partial_with_labels", labelled.partial_fit(CORPUS, labels)
+    synonyms = [["颱風", "風暴"], ["soup", "broth", "good service"]]
+    yield "index_synonyms", index(synonyms=synonyms).fit(CORPUS)
+    cutting = make_pipeline(textrep.Tokenizer(), textrep.BM25())
+    yield "index_pipeline", index(cutting).fit(CORPUS)
+    stems = textrep.Tokenizer(stem="english")
+    yield "stems", textrep.SmoothedTfidf(tokenizer=stems).fit(CORPUS)
+    yield "unfitted_stems", textrep.HashedVectorizer(n_features=64, tokenizer=stems)
+    yield "unfitted_phrases", textrep.KeywordExtractor()
+    yield "unfitted_long_words", textrep.BagOfWords(vocabulary=["过后铁路", "6.1mmol"])
+    simplified = textrep.WordVectors(["铁路", "通车", "soup"], [[1, 2], [3, 5], [8, 1]])
+    yield "unfitted_pretrained_simplified", textrep.PretrainedVectors(simplified)
+    yield "pretrained_simplified", textrep.PretrainedVectors(simplified).fit()
+
+
 def add_batch(index, batch):
     return index.add(batch, ids=["id0", *range(1, len(batch))])
 
@@ -366,6 +385,7 @@ def save(folder):
         with_models,
         with_tokenizers,
         indexes_to_add_to,
+        with_other_settings,
     )
     models = pickle.loads((folder / "models.pickle").read_bytes())
     # A model also holds its files' absolute paths. These will lead nowhere.

@@ -32,6 +32,8 @@ def describe(value):
         return "settable property" if value.fset else "property"
     if not callable(value):
         return "property"  # Any other attribute is read in the same way.
+    if inspect.isclass(value) and issubclass(value, Exception):
+        return "exception"
     parameters = inspect.signature(value).parameters.values()
     return str(inspect.Signature([p.replace(annotation=p.empty) for p in parameters]))
 
