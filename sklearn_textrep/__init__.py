@@ -4,10 +4,10 @@ The public API is the names here and in the modules `datasets` and `dask`. The r
 private.
 """
 
-from ._caller import DataWarning, ParameterWarning
-from ._fonts import use_chinese_font
+from ._core.caller import DataWarning, ParameterWarning
+from ._core.fonts import use_chinese_font
+from ._core.validation import InvalidInputError
 from ._saved.paths import add_old_paths as _add_old_paths
-from ._validation import InvalidInputError
 from .compose.columns import JoinColumns
 from .compose.hybrid import HybridVectorizer
 from .compose.pairs import PairVectorizer
@@ -31,11 +31,11 @@ from .embeddings.pretrained import PretrainedVectors
 from .embeddings.word2vec import Word2Vec
 from .embeddings.word_vectors import WordVectors
 from .inspection.class_terms import explain_model
-from .inspection.keywords import KeywordExtractor
-from .inspection.new_words import find_new_words
 from .inspection.plotting import plot_terms
 from .inspection.prediction import explain_prediction
 from .language.ngram_model import NGramLanguageModel
+from .phrases.keywords import KeywordExtractor
+from .phrases.new_words import find_new_words
 from .retrieval.search import SearchIndex
 from .text.tokenizer import Tokenizer
 

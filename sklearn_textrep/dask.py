@@ -15,9 +15,9 @@ from scipy import sparse
 from sklearn import config_context, get_config
 from sklearn.base import clone
 
-from ._base import Estimator
-from ._extras import import_extra
-from ._validation import InvalidInputError
+from ._core.base import Estimator
+from ._core.extras import import_extra
+from ._core.validation import InvalidInputError
 from .counting.labels import Labels
 from .counting.statistics import Statistics
 from .discrete.hashed import HashedVectorizer

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ._extras import missing_extra
-from ._typing import Array
+from ._core.extras import missing_extra
+from ._core.typing import Array
 
 __all__ = ["load_reviews"]
 

@@ -20,7 +20,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sklearn_textrep._fonts import chinese_families
+from sklearn_textrep._core.fonts import chinese_families
 
 jieba.setLogLevel(logging.ERROR)
 

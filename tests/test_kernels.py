@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from sklearn_textrep import NGramVectorizer, TextVectorizer
-from sklearn_textrep._kernels.memory import GrowingArray
-from sklearn_textrep._kernels.row_sort import sort_rows
-from sklearn_textrep._kernels.term_table import TermTable
+from sklearn_textrep._kernels.core.memory import GrowingArray
+from sklearn_textrep._kernels.counting.row_sort import sort_rows
+from sklearn_textrep._kernels.text.term_table import TermTable
 from sklearn_textrep.text import stream
 from sklearn_textrep.text.positions import offsets_of
 from sklearn_textrep.text.terms import Terms

@@ -47,4 +47,4 @@ def test_no_module_warns_in_another_way():
     direct = [
         p.name for p in sources if re.search(rb"warnings\.warn\(", p.read_bytes())
     ]
-    assert direct == ["_caller.py"]
+    assert direct == ["caller.py"]

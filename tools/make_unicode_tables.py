@@ -1,4 +1,4 @@
-"""Write sklearn_textrep/_unicode.py from Unicode's data files.
+"""Write sklearn_textrep/_core/unicode.py from Unicode's data files.
 
 Usage: python tools/make_unicode_tables.py /usr/share/unicode
 
@@ -11,7 +11,7 @@ import sys
 import unicodedata
 from pathlib import Path
 
-TARGET = Path(__file__).parents[1] / "sklearn_textrep" / "_unicode.py"
+TARGET = Path(__file__).parents[1] / "sklearn_textrep" / "_core" / "unicode.py"
 # Common in Taiwan or Hong Kong, each before the form that the mainland writes. Unihan
 # has most of them as mere variants. 於 is also Simplified, but only in names.
 VARIANTS = (

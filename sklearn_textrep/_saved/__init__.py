@@ -4,7 +4,7 @@ import inspect
 from functools import cache
 from typing import Any
 
-from .._records import Saveable, from_plain, to_plain
+from .._core.records import Saveable, from_plain, to_plain
 from .compact import compacted, expanded
 from .migrations import FORMAT_VERSION, migrate_attributes, migrate_model
 from .path_parameters import paths_as_strings, paths_restored

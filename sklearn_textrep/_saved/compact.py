@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .._kernels import coding
-from .._records import is_plain_record
-from .._typing import Array
+from .._core.records import is_plain_record
+from .._core.typing import Array
+from .._kernels.saved import coding
 from .plain import Plain, rewritten
 
 _WORTH_IT = 1024  # Items

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._records import from_plain, to_plain
+from .._core.records import from_plain, to_plain
 from .old_model import OldModel
 from .plain import Plain, Rewrites, rewritten
 

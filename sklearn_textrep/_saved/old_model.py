@@ -9,7 +9,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from .._records import Record, from_plain, to_plain
+from .._core.records import Record, from_plain, to_plain
 from .plain import Plain, Rewrites, rewritten
 
 

@@ -6,9 +6,9 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from ..discrete.bm25 import BM25
-from ..embeddings.base import VectorFile
+from ..embeddings.vector_file import VectorFile
 from ..embeddings.word_vectors import VectorTable
-from ..inspection.keywords import KeywordExtractor
+from ..phrases.keywords import KeywordExtractor
 from ..text.analyzer import Analyzer
 
 
@@ -42,6 +42,7 @@ _CLASS_AT = {
     "discrete.sequence.SpecialTokenAnalyzer": Analyzer,
     "retrieval.bm25_part.SearchBM25": _SearchBM25,
     "retrieval.keywords.KeywordExtractor": KeywordExtractor,
+    "inspection.keywords.KeywordExtractor": KeywordExtractor,
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from .._records import is_plain_record
+from .._core.records import is_plain_record
 
 Plain: TypeAlias = dict[str, Any]
 # For a kind, what makes the new record of the old one and of the object that owns it.

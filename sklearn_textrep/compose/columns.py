@@ -7,10 +7,10 @@ from typing import Any, Self, cast
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from .._base import Estimator, output_container
-from .._records import Record
-from .._typing import Array
-from .._validation import InvalidInputError
+from .._core.base import Estimator, output_container
+from .._core.records import Record
+from .._core.typing import Array
+from .._core.validation import InvalidInputError
 from ..text.read import Reader, as_list, check_tokens, iterate_documents
 
 

@@ -10,13 +10,13 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from .._base import numbered_names
-from .._records import Record
-from .._typing import Array, Documents, Matrix
-from .._validation import BOOLEAN, NONE, InvalidInputError, Rule, number, one_of
+from .._core.base import numbered_names
+from .._core.records import Record
+from .._core.typing import Array, Documents, Matrix
+from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, number, one_of
 from ..contextual.base import ContextualEncoder
 from ..embeddings.lsa_training import away_from, mean_of, unit
-from .parts import (
+from .members import (
     TRANSFORMER,
     WithParts,
     is_fitted,
@@ -134,7 +134,9 @@ class HybridVectorizer(WithParts[HybridModel]):
     def transform(self, X: Documents) -> Matrix:
         """Give a row for each document in `X`: its terms, and then the dense block."""
         model, documents = self._fitted, listed(X)
-        dense = model.dense_block(_units(rows_of(model.encoder, documents)))
+        dense = model.dense_block(
+            _dense_of_length_one(rows_of(model.encoder, documents))
+        )
         blocks = [rows_of(model.vectorizer, documents), dense]
         return self._as_output(side_by_side(blocks, self.sparse_output), X)
 
@@ -167,7 +169,7 @@ class HybridVectorizer(WithParts[HybridModel]):
         vectorizer = self._new_vectorizer()
         terms = rows_of(vectorizer, documents, True, y)
         encoder = snapshot(self.encoder) if is_given else clone(self.encoder)
-        units = _units(rows_of(encoder, documents, not is_given, y))
+        units = _dense_of_length_one(rows_of(encoder, documents, not is_given, y))
         weight = self.weight
         if isinstance(weight, str):
             weight = _auto_weight(encoder, len(documents), is_given)
@@ -190,7 +192,7 @@ def _auto_weight(encoder: Any, n_texts: int, is_given: bool) -> float:
     return float(max(weight, _LEAST_WEIGHT))
 
 
-def _units(rows: Matrix) -> Array:
+def _dense_of_length_one(rows: Matrix) -> Array:
     if sparse.issparse(rows):
         raise InvalidInputError(
             "The encoder gives sparse rows. Pass it as vectorizer, and as encoder "

@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from .._records import Record
-from .._typing import Array, Matrix
-from .._validation import BOOLEAN, NONE, InvalidInputError, Rule
+from .._core.records import Record
+from .._core.typing import Array, Matrix
+from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule
 from ..discrete.text_vectorizer import TextVectorizer
 from ..text.read import check_not_numbers
 from .columns import rows_of_table
-from .parts import TRANSFORMER, WithParts, is_fitted, rows_of, side_by_side, snapshot
+from .members import TRANSFORMER, WithParts, is_fitted, rows_of, side_by_side, snapshot
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,8 +119,8 @@ class PairVectorizer(WithParts[PairModel]):
     def _compared(self, rows: Matrix) -> Matrix:
         (a, b), is_sparse = _sides(rows), sparse.issparse(rows)
         blocks = [
-            _units(abs(a - b)),
-            _units(
+            _of_length_one(abs(a - b)),
+            _of_length_one(
                 a.minimum(b).maximum(0) - a.maximum(b).minimum(0)
                 if is_sparse
                 else a * b
@@ -146,11 +146,11 @@ def _texts_of(X: Any, fits: bool = False) -> list[Any]:
 
 
 def _sides(rows: Matrix) -> tuple[Matrix, Matrix]:
-    units = _units(rows)
+    units = _of_length_one(rows)
     return units[::2], units[1::2]
 
 
-def _units(rows: Matrix) -> Matrix:
+def _of_length_one(rows: Matrix) -> Matrix:
     return normalize(rows) if rows.shape[0] else rows
 
 

@@ -6,7 +6,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 
-from .._validation import InvalidInputError
+from .._core.validation import InvalidInputError
 
 
 def steps_of(estimator: Any) -> list[Any]:

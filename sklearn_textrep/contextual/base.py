@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.exceptions import NotFittedError
 
-from .._base import Estimator, Model, numbered_names
-from .._typing import Array, Documents
+from .._core.base import Estimator, Model, numbered_names
+from .._core.typing import Array, Documents
 from .row_cache import CacheOption, cached_rows
 
 Item = TypeVar("Item", bound=Hashable)

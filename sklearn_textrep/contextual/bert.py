@@ -7,13 +7,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from .._caching import cached_property
-from .._caller import warn_of_data, warn_of_setting
-from .._kernels.sparse_rows import normalize_rows
-from .._progress import with_progress
-from .._records import Record
-from .._typing import Array, Documents, FilePath
-from .._validation import BOOLEAN, NONE, InvalidInputError, Rule, integer, one_of
+from .._core.caching import cached_property
+from .._core.caller import warn_of_data, warn_of_setting
+from .._core.progress import with_progress
+from .._core.records import Record
+from .._core.typing import Array, Documents, FilePath
+from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, integer, one_of
+from .._kernels.counting.sparse_rows import normalize_rows
 from ..text.options import TEXT_RULES
 from ..text.read import Reader, check_paired
 from . import hub

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._caching import ProcessLock, cached_property, load_once
-from .._extras import import_extra
-from .._typing import Array
+from .._core.caching import ProcessLock, cached_property, load_once
+from .._core.extras import import_extra
+from .._core.typing import Array
 from . import hub
 from .hub import ModelError
 from .own_settings import OwnSettings, read_own_settings

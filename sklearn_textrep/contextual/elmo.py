@@ -9,13 +9,13 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from .._caching import cached_property, load_once
-from .._progress import with_progress
-from .._records import Record
-from .._references import FileReference, Stamp
-from .._resources import check_memory
-from .._typing import Array, Documents, FilePath
-from .._validation import PATH, InvalidInputError, Rule, integer, number, one_of
+from .._core.caching import cached_property, load_once
+from .._core.progress import with_progress
+from .._core.records import Record
+from .._core.references import FileReference, Stamp
+from .._core.resources import check_memory
+from .._core.typing import Array, Documents, FilePath
+from .._core.validation import PATH, InvalidInputError, Rule, integer, number, one_of
 from ..text.analyzer import Analyzer
 from ..text.options import TEXT_RULES, TextOptions, TokenizerOption
 from ..text.profiles import ELMO

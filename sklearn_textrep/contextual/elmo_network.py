@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit
 
-from .._typing import Array
+from .._core.typing import Array
 from .elmo_weights import ElmoWeights, Lstm
 
 # As in AllenNLP, a token spelt like this is the boundary itself.

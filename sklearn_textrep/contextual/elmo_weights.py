@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._extras import import_extra
-from .._typing import Array
-from .._validation import (
+from .._core.extras import import_extra
+from .._core.typing import Array
+from .._core.validation import (
     BOOLEAN,
     NONE,
     POSITIVE,

@@ -11,10 +11,10 @@ from typing import Any
 
 import joblib
 
-from .._caching import ProcessLock
-from .._references import Stamp, with_slashes
-from .._typing import FilePath
-from .._validation import NONE, PATH, STRING, InvalidInputError, Rule
+from .._core.caching import ProcessLock
+from .._core.references import Stamp, with_slashes
+from .._core.typing import FilePath
+from .._core.validation import NONE, PATH, STRING, InvalidInputError, Rule
 
 HUB_RULES = {
     "model": PATH._replace(allowed="a model's name or a folder"),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._extras import import_extra
+from .._core.extras import import_extra
 from .hub import ModelError
 
 # Older models have a switch for each kind of pooling.

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from .._caching import ProcessLock, load_once
-from .._extras import import_extra
-from .._typing import Array, FilePath
-from .._validation import BOOLEAN, PATH, Rule
+from .._core.caching import ProcessLock, load_once
+from .._core.extras import import_extra
+from .._core.typing import Array, FilePath
+from .._core.validation import BOOLEAN, PATH, Rule
 
 Item = TypeVar("Item")
 CacheOption: TypeAlias = bool | FilePath

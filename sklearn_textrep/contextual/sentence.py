@@ -9,10 +9,10 @@ from typing import ClassVar, Self
 import numpy as np
 from joblib import parallel_config
 
-from .._caching import cached_property
-from .._records import Record
-from .._typing import Array, Documents, FilePath
-from .._validation import NONE, STRING, Rule, integer, one_of
+from .._core.caching import cached_property
+from .._core.records import Record
+from .._core.typing import Array, Documents, FilePath
+from .._core.validation import NONE, STRING, Rule, integer, one_of
 from ..text.options import TEXT_RULES
 from ..text.read import Reader
 from . import hub

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._caching import ProcessLock, cached_property, load_once
-from .._extras import import_extra
-from .._typing import Array
+from .._core.caching import ProcessLock, cached_property, load_once
+from .._core.extras import import_extra
+from .._core.typing import Array
 from . import hub
 
 # The settings of the library's modules that no weight shows.

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 from scipy import sparse
 
-from .._kernels.row_sums import sum_rows
-from .._records import Record
-from .._resources import map_in_threads
-from .._typing import Array, Counts, Ids, Offsets
-from .._validation import InvalidInputError
+from .._core.records import Record
+from .._core.resources import map_in_threads
+from .._core.typing import Array, Counts, Ids, Offsets
+from .._core.validation import InvalidInputError
+from .._kernels.counting.row_sums import sum_rows
 from ..text.positions import offsets_of
 from ..text.read import as_list, is_missing
 

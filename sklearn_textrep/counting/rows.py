@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._kernels.memory import GrowingArray
-from .._kernels.row_sort import sort_rows
-from .._typing import Array, Counts, Ids, Offsets
+from .._core.typing import Array, Counts, Ids, Offsets
+from .._kernels.core.memory import GrowingArray
+from .._kernels.counting.row_sort import sort_rows
 from ..text.positions import TokenStream
 
 

@@ -9,11 +9,11 @@ from typing import NamedTuple, Self, cast
 
 import numpy as np
 
-from .._kernels.grams import WordCache
-from .._kernels.tally import Tally
-from .._records import Record
-from .._resources import map_in_threads
-from .._typing import Array, Counts, Ids
+from .._core.records import Record
+from .._core.resources import map_in_threads
+from .._core.typing import Array, Counts, Ids
+from .._kernels.counting.tally import Tally
+from .._kernels.text.grams import WordCache
 from ..text.analyzer import Batch
 from ..text.positions import TokenStream
 from ..text.stream import Stream

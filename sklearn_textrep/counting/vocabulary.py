@@ -7,9 +7,9 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from .._records import Record
-from .._typing import Array, Ids
-from .._validation import (
+from .._core.records import Record
+from .._core.typing import Array, Ids
+from .._core.validation import (
     ITERABLE,
     NONE,
     InvalidInputError,

@@ -3,8 +3,8 @@
 from itertools import chain, islice
 from typing import Any
 
-from .._caching import ProcessLock, cached_property
-from .._records import Saveable
+from .._core.caching import ProcessLock, cached_property
+from .._core.records import Saveable
 from ..counting.labels import Labels
 from ..counting.statistics import Statistics, TermCounter, count_corpus
 from ..text.analyzer import Analyzer

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 from sklearn.exceptions import NotFittedError
 
-from .._caching import cached_property
-from .._typing import Array, Documents, Matrix
-from .._validation import FLOAT_DTYPE, Rule, number, one_of
+from .._core.caching import cached_property
+from .._core.typing import Array, Documents, Matrix
+from .._core.validation import FLOAT_DTYPE, Rule, number, one_of
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
 from ..counting.vocabulary import GivenTerms, VocabularyOption

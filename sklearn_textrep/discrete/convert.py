@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import (
     TfidfVectorizer,
 )
 
-from .._validation import InvalidInputError
+from .._core.validation import InvalidInputError
 from ..text.tokenizer import Tokenizer
 from .hashed import HashedVectorizer
 from .ngrams import NGramVectorizer

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._typing import Array
-from .._validation import InvalidInputError, one_of
+from .._core.typing import Array
+from .._core.validation import InvalidInputError, one_of
 from ..counting.rows import Rows
 from .matrix import cast_exactly
 from .model import Weighting

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import compress
 from typing import Any, NamedTuple
 
-from .._extras import import_extra
-from .._tables import as_html, as_text, legible, number
+from .._core.extras import import_extra
+from .._core.tables import as_html, as_text, legible, number
 from ..text.analysis import Analysis
 from .model import TermModel
 

@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import (
     TfidfVectorizer,
 )
 
-from .._validation import InvalidInputError
+from .._core.validation import InvalidInputError
 from ..counting.vocabulary import Selection
 from ..text.analyzer import Analyzer
 from ..text.cut import CallableCutter, Cutter, PatternCutter, RuleCutter

@@ -8,14 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._base import numbered_names
-from .._kernels.hashing import hash_terms, subtract_rows
-from .._kernels.row_sort import sort_rows
-from .._kernels.sparse_rows import normalize_rows
-from .._kernels.term_table import TermTable
-from .._records import Record
-from .._typing import Array, Documents, Matrix
-from .._validation import (
+from .._core.base import numbered_names
+from .._core.records import Record
+from .._core.typing import Array, Documents, Matrix
+from .._core.validation import (
     BOOLEAN,
     DTYPE,
     NONE,
@@ -24,6 +20,10 @@ from .._validation import (
     integer,
     one_of,
 )
+from .._kernels.counting.row_sort import sort_rows
+from .._kernels.counting.sparse_rows import normalize_rows
+from .._kernels.discrete.hashing import hash_terms, subtract_rows
+from .._kernels.text.term_table import TermTable
 from ..counting.rows import Rows, RowStack
 from ..text.analyzer import Analyzer, Batch
 from ..text.options import (

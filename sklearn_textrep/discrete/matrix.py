@@ -10,8 +10,8 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 from sklearn import get_config
 
-from .._resources import check_memory, map_in_chunks
-from .._typing import Array, Ids, Matrix
+from .._core.resources import check_memory, map_in_chunks
+from .._core.typing import Array, Ids, Matrix
 from ..counting.rows import Rows, RowStack
 from ..counting.statistics import CountedCorpus
 from ..text.positions import TokenStream

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from .._records import Record
-from .._typing import Array, Ids
-from .._validation import InvalidInputError
+from .._core.records import Record
+from .._core.typing import Array, Ids
+from .._core.validation import InvalidInputError
 from ..counting.labels import Labels
 from ..counting.rows import Rows
 from ..counting.statistics import CountedCorpus, Statistics, TermCounter, count_corpus

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from numpy.typing import DTypeLike
 
-from .._validation import Rule
+from .._core.validation import Rule
 from ..counting.vocabulary import VocabularyOption
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
 from ..words.stop_words import StopWords

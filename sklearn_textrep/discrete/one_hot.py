@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._base import check_can_name
-from .._typing import Array, Ids, Matrix
-from .._validation import NONE, InvalidInputError, Rule, integer, one_of
+from .._core.base import check_can_name
+from .._core.typing import Array, Ids, Matrix
+from .._core.validation import NONE, InvalidInputError, Rule, integer, one_of
 from ..counting.rows import Rows
 from ..counting.vocabulary import GivenTerms, VocabularyOption
 from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, cast
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._typing import Array, Documents, FilePath, Matrix
-from .._validation import (
+from .._core.typing import Array, Documents, FilePath, Matrix
+from .._core.validation import (
     BOOLEAN,
     COLLECTION,
     DTYPE,

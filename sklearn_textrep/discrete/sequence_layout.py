@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from .._base import numbered_names
-from .._resources import check_memory
-from .._typing import Array, Ids
-from .._validation import InvalidInputError
+from .._core.base import numbered_names
+from .._core.resources import check_memory
+from .._core.typing import Array, Ids
+from .._core.validation import InvalidInputError
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
 from ..text.positions import TokenStream, join_rows, ranges, truncate

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin
 
-from .._base import Estimator, Model, output_container, shallow_copy
-from .._typing import Array, Documents, Matrix
-from .._validation import NONE, InvalidInputError, one_of
+from .._core.base import Estimator, Model, output_container, shallow_copy
+from .._core.typing import Array, Documents, Matrix
+from .._core.validation import NONE, InvalidInputError, one_of
 from ..text.analyzer import Analyzer
 from ..text.cut import CallableCutter
 from ..text.normalize import Normalizer

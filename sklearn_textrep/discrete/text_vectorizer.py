@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 from sklearn.exceptions import NotFittedError
 
-from .._kernels.row_sums import entropies
-from .._kernels.sparse_rows import normalize_by_sign, scale_counts
-from .._typing import Array
-from .._validation import BOOLEAN, FLOAT_DTYPE, NONE, InvalidInputError, Rule
+from .._core.typing import Array
+from .._core.validation import BOOLEAN, FLOAT_DTYPE, NONE, InvalidInputError, Rule
+from .._kernels.counting.row_sums import entropies
+from .._kernels.counting.sparse_rows import normalize_by_sign, scale_counts
 from ..counting.labels import ClassCounts, Labels
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 from sklearn.exceptions import NotFittedError
 
-from .._caching import cached_property
-from .._caller import warn_of_setting
-from .._kernels.sparse_rows import normalize_rows, scale_columns
-from .._typing import Array
-from .._validation import BOOLEAN, NONE, InvalidInputError, Rule, one_of
+from .._core.caching import cached_property
+from .._core.caller import warn_of_setting
+from .._core.typing import Array
+from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, one_of
+from .._kernels.counting.sparse_rows import normalize_rows, scale_columns
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
 from ..counting.vocabulary import GivenTerms, VocabularyOption

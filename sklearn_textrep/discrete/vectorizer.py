@@ -9,10 +9,10 @@ from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
 
-from .._caller import warn_of_setting
-from .._resources import count_threads
-from .._typing import Array, Documents, Matrix
-from .._validation import BOOLEAN, DTYPE, InvalidInputError, Rule
+from .._core.caller import warn_of_setting
+from .._core.resources import count_threads
+from .._core.typing import Array, Documents, Matrix
+from .._core.validation import BOOLEAN, DTYPE, InvalidInputError, Rule
 from ..counting.labels import Labels
 from ..counting.rows import RowStack
 from ..counting.vocabulary import VOCABULARY_RULES, GivenTerms, Selection

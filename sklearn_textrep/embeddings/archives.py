@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._files import COMPRESSORS, TAR_SUFFIXES, compressor_of
-from .._typing import FilePath
-from .._validation import InvalidInputError
+from .._core.files import COMPRESSORS, TAR_SUFFIXES, compressor_of
+from .._core.typing import FilePath
+from .._core.validation import InvalidInputError
 
 _KINDS = {".gz": "gzip", ".bz2": "bzip2"}
 # What archives hold beside the vectors.

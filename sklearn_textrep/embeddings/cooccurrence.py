@@ -8,12 +8,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from .._base import Estimator
-from .._kernels.cooccurrence import Occurrences
-from .._records import Record
-from .._resources import count_threads, map_in_threads
-from .._typing import Array, Counts, Documents, Ids, Matrix, Offsets
-from .._validation import NONE, Rule, one_of
+from .._core.base import Estimator
+from .._core.records import Record
+from .._core.resources import count_threads, map_in_threads
+from .._core.typing import Array, Counts, Documents, Ids, Matrix, Offsets
+from .._core.validation import NONE, Rule, one_of
+from .._kernels.embeddings.cooccurrence import Occurrences
 from ..counting.vocabulary import VOCABULARY_RULES
 from ..discrete.matrix import check_indices, csr
 from ..text.options import (

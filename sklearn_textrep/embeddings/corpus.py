@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from .._typing import Documents, Ids
-from .._validation import NONE, Rule, integer, one_of
+from .._core.typing import Documents, Ids
+from .._core.validation import NONE, Rule, integer, one_of
 from ..counting.statistics import Statistics, count_corpus
 from ..counting.vocabulary import Selection
 from ..text.analyzer import Analyzer

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._files import read_lines
-from .._typing import Array, FilePath
-from .._validation import InvalidInputError
+from .._core.files import read_lines
+from .._core.typing import Array, FilePath
+from .._core.validation import InvalidInputError
 
 _SCORE = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?"
 _INDEX_NAMES = "id", "index", "unnamed: 0"

@@ -5,8 +5,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from .._typing import Array, FilePath
-from .._validation import InvalidInputError
+from .._core.typing import Array, FilePath
+from .._core.validation import InvalidInputError
 from ..text.terms import Terms
 from .subwords import Subwords
 

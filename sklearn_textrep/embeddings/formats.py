@@ -9,10 +9,10 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from .._caller import warn_of_data
-from .._files import COMPRESSORS, not_utf8, replacing
-from .._typing import Array, FilePath
-from .._validation import NONE, InvalidInputError, integer, one_of
+from .._core.caller import warn_of_data
+from .._core.files import COMPRESSORS, not_utf8, replacing
+from .._core.typing import Array, FilePath
+from .._core.validation import NONE, InvalidInputError, integer, one_of
 from .archives import open_vectors
 from .fasttext_format import MAGIC, read_fasttext
 from .subwords import Subwords

@@ -5,20 +5,21 @@ from typing import ClassVar
 
 import numpy as np
 
-from .._kernels import glove
-from .._progress import with_progress
-from .._resources import count_threads, map_in_threads
-from .._typing import Array
-from .._validation import POSITIVE, Rule, number
+from .._core.progress import with_progress
+from .._core.resources import count_threads, map_in_threads
+from .._core.typing import Array
+from .._core.validation import POSITIVE, Rule, number
+from .._kernels.embeddings import glove
 from ..text.options import (
     AccentOption,
     Preprocessor,
     TokenizerOption,
 )
 from ..words.stop_words import StopWords
-from .base import LANES, VectorTrainer, aligned_zeros
 from .cooccurrence import count_neighbours
 from .corpus import Corpus
+from .lanes import LANES, aligned_zeros
+from .trainer import VectorTrainer
 from .word_vectors import VectorTable
 
 _FEWEST_EPOCHS = 15

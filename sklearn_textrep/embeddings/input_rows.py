@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._caller import warn_of_setting
-from .._resources import check_memory
-from .._typing import Ids, Offsets
+from .._core.caller import warn_of_setting
+from .._core.resources import check_memory
+from .._core.typing import Ids, Offsets
 from ..text.terms import Terms
-from .base import aligned_zeros
+from .lanes import aligned_zeros
 from .subwords import N_BUCKETS, Subwords
 from .word_vectors import VectorTable
 

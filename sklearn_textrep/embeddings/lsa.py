@@ -7,12 +7,12 @@ from typing import ClassVar, Self
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from .._base import Estimator, numbered_names
-from .._kernels.products import add_product
-from .._records import Record
-from .._resources import check_memory
-from .._typing import Array, Documents, Matrix
-from .._validation import Rule, integer
+from .._core.base import Estimator, numbered_names
+from .._core.records import Record
+from .._core.resources import check_memory
+from .._core.typing import Array, Documents, Matrix
+from .._core.validation import Rule, integer
+from .._kernels.embeddings.products import add_product
 from ..counting.rows import Rows
 from ..discrete.matrix import rows_of, to_matrix
 from ..discrete.model import TermModel

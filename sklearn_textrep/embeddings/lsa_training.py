@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._kernels.products import add_product
-from .._progress import with_progress
-from .._resources import map_in_threads
-from .._typing import Array, Matrix
-from .base import LANES, aligned_zeros
+from .._core.progress import with_progress
+from .._core.resources import map_in_threads
+from .._core.typing import Array, Matrix
+from .._kernels.embeddings.products import add_product
+from .lanes import LANES, aligned_zeros
 
 # The commonest terms decide the first directions. The others would only take time.
 _N_COMMON = 20_000

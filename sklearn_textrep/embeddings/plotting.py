@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._extras import import_extra
-from .._fonts import families_for
-from .._typing import Array
+from .._core.extras import import_extra
+from .._core.fonts import families_for
+from .._core.typing import Array
 
 _SIDES = [
     {"position": (x, y), "ha": horizontal, "va": vertical}

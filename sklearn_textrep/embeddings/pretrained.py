@@ -7,9 +7,9 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 
-from .._references import FileReference
-from .._typing import Array, Documents, FilePath
-from .._validation import InvalidInputError, Rule
+from .._core.references import FileReference
+from .._core.typing import Array, Documents, FilePath
+from .._core.validation import InvalidInputError, Rule
 from ..counting.rows import Rows
 from ..counting.statistics import count_corpus
 from ..text.analyzer import Batch
@@ -22,8 +22,9 @@ from ..text.options import (
 from ..text.positions import TokenStream
 from ..text.stream import Stream
 from ..words.stop_words import StopWords
-from .base import PoolingModel, VectorFile, VectorTransformer
 from .formats import FORMAT, LIMIT
+from .pooling import PoolingModel, VectorTransformer
+from .vector_file import VectorFile
 from .word_vectors import (
     VECTORS,
     VectorTable,

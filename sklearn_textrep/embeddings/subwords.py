@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._kernels.pooling import pool
-from .._kernels.subwords import hash_subwords
-from .._records import Record
-from .._typing import Array, Ids, Offsets
+from .._core.records import Record
+from .._core.typing import Array, Ids, Offsets
+from .._kernels.embeddings.pooling import pool
+from .._kernels.embeddings.subwords import hash_subwords
 from ..text.positions import offsets_of
 from ..text.terms import Terms
 

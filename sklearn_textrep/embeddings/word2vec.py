@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from .._kernels.word2vec import Trainer
-from .._progress import with_progress
-from .._references import FileReference
-from .._resources import count_threads, map_in_threads
-from .._typing import Array, Counts, FilePath, Ids
-from .._validation import NONE, InvalidInputError, Rule, integer, number, one_of
+from .._core.progress import with_progress
+from .._core.references import FileReference
+from .._core.resources import count_threads, map_in_threads
+from .._core.typing import Array, Counts, FilePath, Ids
+from .._core.validation import NONE, InvalidInputError, Rule, integer, number, one_of
+from .._kernels.embeddings.word2vec import Trainer
 from ..text.options import (
     TEXT_RULES,
     AccentOption,
@@ -19,9 +19,11 @@ from ..text.options import (
     TokenizerOption,
 )
 from ..words.stop_words import StopWords
-from .base import VectorFile, VectorTrainer, aligned_zeros
 from .corpus import END_OF_DOCUMENT, Corpus
 from .input_rows import InputRows, with_words_of
+from .lanes import aligned_zeros
+from .trainer import VectorTrainer
+from .vector_file import VectorFile
 from .word_vectors import VECTORS, VectorTable, WordVectors, named_folds, table_of
 
 _FEWEST_EPOCHS = 5

@@ -9,14 +9,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._caching import cached_property
-from .._caller import warn_of_data
-from .._kernels.top_k import best_of_rows
-from .._records import Record
-from .._resources import check_memory
-from .._saved import load_model, model_state
-from .._typing import Array, FilePath, Ids
-from .._validation import (
+from .._core.caching import cached_property
+from .._core.caller import warn_of_data
+from .._core.records import Record
+from .._core.resources import check_memory
+from .._core.typing import Array, FilePath, Ids
+from .._core.validation import (
     ITERABLE,
     NONE,
     PATH,
@@ -25,6 +23,8 @@ from .._validation import (
     check_strings,
     integer,
 )
+from .._kernels.retrieval.top_k import best_of_rows
+from .._saved import load_model, model_state
 from ..text.analyzer import Analyzer
 from ..text.normalize import Normalizer
 from ..text.terms import Terms
@@ -230,7 +230,7 @@ class WordVectors:
 
     def similarity(self, word: str, other: str) -> float:
         """Give the cosine of two words."""
-        (first, second), _ = self._units([word, other])
+        (first, second), _ = self._unit_vectors([word, other])
         return float(np.clip(first @ second, -1, 1))
 
     def most_similar(
@@ -238,7 +238,7 @@ class WordVectors:
     ) -> list[tuple[str, float]]:
         """Give the `k` other words nearest to a word or a vector, and cosines."""
         if isinstance(word, str):
-            [unit], rows = self._units([word])
+            [unit], rows = self._unit_vectors([word])
             return self._nearest(unit, rows, k)
         vector = np.asarray(word)
         if vector.shape != self.vectors.shape[1:] or vector.dtype.kind not in "iuf":
@@ -252,7 +252,7 @@ class WordVectors:
 
     def analogy(self, a: str, b: str, c: str, k: int = 10) -> list[tuple[str, float]]:
         """Complete "`a` is to `b` as `c` is to ...": the words nearest to b - a + c."""
-        (first, second, third), rows = self._units([a, b, c])
+        (first, second, third), rows = self._unit_vectors([a, b, c])
         return self._nearest(second - first + third, rows, k)
 
     def evaluate_similarity(self, path: FilePath) -> Evaluation:
@@ -315,7 +315,7 @@ class WordVectors:
         words = check_strings("words", words)
         if not words:
             raise InvalidInputError("words is empty. Name the words to draw.")
-        return plot_words(words, self._units(words)[0], ax)
+        return plot_words(words, self._unit_vectors(words)[0], ax)
 
     def __getitem__(self, word: str) -> Array:
         """Give a copy of a word's vector, or raise ``KeyError``."""
@@ -358,7 +358,7 @@ class WordVectors:
             )
         return vectors, rows[rows >= 0].tolist()
 
-    def _units(self, words: list[str]) -> tuple[Array, list[int]]:
+    def _unit_vectors(self, words: list[str]) -> tuple[Array, list[int]]:
         vectors, rows = self._look_up(words)
         return _at_length_1(vectors), rows
 

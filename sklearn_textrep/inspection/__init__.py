@@ -1,1 +1,1 @@
-"""What a person reads: explanations and keywords."""
+"""Explanations of predictions and of models."""

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
 
-from .._typing import Array, Matrix
-from .._validation import integer
+from .._core.typing import Array, Matrix
+from .._core.validation import integer
 from ..discrete.model import TermModel
 from ..discrete.text_vectorizer import CHARACTER_PREFIX
 from ..words.word_files import HAN

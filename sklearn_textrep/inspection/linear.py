@@ -16,9 +16,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier, MultiOutputRegressor
 from sklearn.utils.validation import check_is_fitted
 
-from .._extras import import_extra
-from .._typing import Array, Matrix
-from .._validation import InvalidInputError
+from .._core.extras import import_extra
+from .._core.typing import Array, Matrix
+from .._core.validation import InvalidInputError
 
 Function = Callable[[Matrix], Matrix]
 

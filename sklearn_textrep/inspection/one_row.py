@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.compose import ColumnTransformer
 
-from .._extras import import_extra
-from .._validation import InvalidInputError
+from .._core.extras import import_extra
+from .._core.validation import InvalidInputError
 from ..compose.columns import JoinColumns
 from ..text.read import TOKEN_LISTS
 from .sources import around_terms, term_models

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .._extras import import_extra
-from .._fonts import families_for
-from .._validation import InvalidInputError
+from .._core.extras import import_extra
+from .._core.fonts import families_for
+from .._core.validation import InvalidInputError
 
 _LONGEST_LABEL = 30
 # Inches.

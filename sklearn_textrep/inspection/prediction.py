@@ -9,8 +9,8 @@ from sklearn.base import is_classifier
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.utils.validation import check_is_fitted
 
-from .._typing import Array
-from .._validation import InvalidInputError
+from .._core.typing import Array
+from .._core.validation import InvalidInputError
 from ..compose.steps import steps_of
 from .linear import Scorer, added_by_each, calling, cannot, flat, not_a_sum
 from .one_row import as_one_row

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._caching import cached_property
-from .._extras import import_extra
-from .._tables import as_html, as_text, legible, number
-from .._typing import Array
+from .._core.caching import cached_property
+from .._core.extras import import_extra
+from .._core.tables import as_html, as_text, legible, number
+from .._core.typing import Array
 from ..text.analysis import Analysis
 from ..text.offsets import stretches
 from ..text.positions import ranges

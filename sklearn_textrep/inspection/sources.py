@@ -11,8 +11,8 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.pipeline import FeatureUnion
 from sklearn.utils import _safe_indexing
 
-from .._base import Estimator
-from .._typing import Array, Matrix
+from .._core.base import Estimator
+from .._core.typing import Array, Matrix
 from ..compose.hybrid import HybridVectorizer
 from ..compose.steps import steps_of
 from ..discrete.hashed import HashedVectorizer

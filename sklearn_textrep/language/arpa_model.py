@@ -11,8 +11,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._caching import cached_property
-from .._caller import warn_of_data
+from .._core.caching import cached_property
+from .._core.caller import warn_of_data
 from ..text.analyzer import Analyzer, Batch
 from ..text.stream import Stream
 from ..text.terms import Terms

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._files import compressor_of, not_utf8
-from .._kernels.arpa_lines import LineReader
-from .._typing import Array, FilePath, Ids
-from .._validation import InvalidInputError
+from .._core.files import compressor_of, not_utf8
+from .._core.typing import Array, FilePath, Ids
+from .._core.validation import InvalidInputError
+from .._kernels.language.arpa_lines import LineReader
 from ..text.terms import Terms
 from .markers import END, MARKERS, START, UNKNOWN
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from .._core.validation import InvalidInputError
 from .._saved import load_model, model_state
-from .._validation import InvalidInputError
 from ..text.analyzer import Analyzer
 from ..text.cut import RuleCutter
 from ..text.normalize import Normalizer

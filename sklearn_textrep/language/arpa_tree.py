@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._kernels.ngram_tree import NGramTree
-from .._typing import Array, Ids
-from .._validation import InvalidInputError
+from .._core.typing import Array, Ids
+from .._core.validation import InvalidInputError
+from .._kernels.language.ngram_tree import NGramTree
 from .arpa_reader import ArpaFile
 from .markers import START, UNKNOWN
 from .smoothing import ALMOST_ZERO, NGrams

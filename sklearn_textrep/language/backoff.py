@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .._caching import cached_property
-from .._kernels.ngram_tree import NGramTree
-from .._records import Record
-from .._typing import Array, Ids
+from .._core.caching import cached_property
+from .._core.records import Record
+from .._core.typing import Array, Ids
+from .._kernels.language.ngram_tree import NGramTree
 from ..text.analyzer import Analyzer, Batch
 from ..text.positions import TokenStream
 from ..text.terms import Terms

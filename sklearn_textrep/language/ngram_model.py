@@ -8,12 +8,12 @@ import numpy as np
 from sklearn.base import TransformerMixin
 from sklearn.utils import check_random_state
 
-from .._base import Estimator
-from .._files import replacing
-from .._kernels.ngram_tree import NGramTree
-from .._kernels.term_table import TermTable
-from .._typing import Array, Documents, FilePath
-from .._validation import STRING, InvalidInputError, Rule, integer, number, one_of
+from .._core.base import Estimator
+from .._core.files import replacing
+from .._core.typing import Array, Documents, FilePath
+from .._core.validation import STRING, InvalidInputError, Rule, integer, number, one_of
+from .._kernels.language.ngram_tree import NGramTree
+from .._kernels.text.term_table import TermTable
 from ..text.options import (
     TEXT_RULES,
     AccentOption,

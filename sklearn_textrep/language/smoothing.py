@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._typing import Array, Bytes, Counts, Ids
+from .._core.typing import Array, Bytes, Counts, Ids
 
 # Stands for zero, as in ARPA files, so that every logarithm is finite.
 ALMOST_ZERO = 1e-99

@@ -12,10 +12,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from .._caching import cached_property
-from .._kernels.postings import Postings
-from .._resources import map_in_threads
-from .._typing import Array, Counts, Hits, Ids, Matrix, Offsets
+from .._core.caching import cached_property
+from .._core.resources import map_in_threads
+from .._core.typing import Array, Counts, Hits, Ids, Matrix, Offsets
+from .._kernels.retrieval.postings import Postings
 from ..counting.rows import Rows
 from ..counting.statistics import count_corpus
 from ..discrete.bm25 import BM25, BM25Weights, bm25_idf

@@ -5,11 +5,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._caching import ProcessLock, SharedLock
-from .._records import Saveable, to_plain
-from .._resources import Result
-from .._typing import Array
-from .._validation import InvalidInputError
+from .._core.caching import ProcessLock, SharedLock
+from .._core.records import Saveable, to_plain
+from .._core.resources import Result
+from .._core.typing import Array
+from .._core.validation import InvalidInputError
 from ..text.read import Reader
 from .parts import Change, Live, Part
 from .synonyms import Synonyms

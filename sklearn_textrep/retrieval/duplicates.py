@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from .._kernels.similar_rows import group_similar
-from .._typing import Array, Matrix
+from .._core.typing import Array, Matrix
+from .._kernels.retrieval.similar_rows import group_similar
 
 # So that equal rows reach a threshold of 1, whatever the rounding.
 _ROUNDING = 1e-9

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .._typing import Array, Hits
+from .._core.typing import Array, Hits
 
 # How many of each part's best hits are fused.
 DEPTH = 100

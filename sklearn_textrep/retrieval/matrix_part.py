@@ -13,12 +13,12 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from .._base import Estimator
-from .._caller import warn_of_setting
-from .._kernels.term_table import TermTable
-from .._records import Record
-from .._typing import Hits, Matrix, Offsets
-from .._validation import InvalidInputError
+from .._core.base import Estimator
+from .._core.caller import warn_of_setting
+from .._core.records import Record
+from .._core.typing import Hits, Matrix, Offsets
+from .._core.validation import InvalidInputError
+from .._kernels.text.term_table import TermTable
 from ..compose.steps import steps_of
 from ..contextual.sentence import reading_queries
 from ..counting.rows import Rows

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from .._records import Saveable
-from .._typing import Array, Hits, Matrix, Offsets
+from .._core.records import Saveable
+from .._core.typing import Array, Hits, Matrix, Offsets
 from ..text.analyzer import Analyzer
 from ..text.respell import light_terms
 from ..words.stop_words import BUILT_IN

@@ -8,13 +8,13 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from .._caching import cached_property
-from .._kernels.sparse_rows import normalize_rows
-from .._kernels.top_k import InvertedIndex, best_of_rows
-from .._records import Record
-from .._resources import map_in_threads
-from .._typing import Array, Hits, Ids, Matrix, Offsets
-from .._validation import InvalidInputError
+from .._core.caching import cached_property
+from .._core.records import Record
+from .._core.resources import map_in_threads
+from .._core.typing import Array, Hits, Ids, Matrix, Offsets
+from .._core.validation import InvalidInputError
+from .._kernels.counting.sparse_rows import normalize_rows
+from .._kernels.retrieval.top_k import InvertedIndex, best_of_rows
 from ..discrete.matrix import check_indices
 from .fusion import spreads
 

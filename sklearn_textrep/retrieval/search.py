@@ -11,12 +11,12 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 
-from .._base import Estimator
-from .._caching import ProcessLock, load_once
-from .._caller import warn_of_data, warn_of_setting
-from .._resources import count_threads
-from .._typing import Documents, FilePath, Hits
-from .._validation import (
+from .._core.base import Estimator
+from .._core.caching import ProcessLock, load_once
+from .._core.caller import warn_of_data, warn_of_setting
+from .._core.resources import count_threads
+from .._core.typing import Documents, FilePath, Hits
+from .._core.validation import (
     COLLECTION,
     N_JOBS,
     NONE,

@@ -9,11 +9,11 @@ from itertools import combinations, islice, product
 from os import PathLike
 from typing import Any, NamedTuple, Self
 
-from .._caching import cached_property, load_once
-from .._files import read_lines
-from .._records import Record
-from .._typing import FilePath
-from .._validation import COLLECTION, InvalidInputError
+from .._core.caching import cached_property, load_once
+from .._core.files import read_lines
+from .._core.records import Record
+from .._core.typing import FilePath
+from .._core.validation import COLLECTION, InvalidInputError
 from ..text.respell import Stems, without_accents
 from ..text.tokenizer import Tokenizer
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._typing import Array, Ids
+from .._core.typing import Array, Ids
 from .offsets import NOWHERE
 from .positions import ranges
 from .terms import Terms

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from .._caching import cached_property
-from .._kernels.grams import WordCache
-from .._kernels.scanner import FoldedTokens, Scanner, TokensAndGaps
-from .._kernels.stop_list import StopList
-from .._kernels.term_table import TermTable
-from .._kernels.text_cutter import TextCutter
-from .._kernels.tracer import trace
-from .._records import Record
+from .._core.caching import cached_property
+from .._core.records import Record
+from .._kernels.text.grams import WordCache
+from .._kernels.text.scanner import FoldedTokens, Scanner, TokensAndGaps
+from .._kernels.text.stop_list import StopList
+from .._kernels.text.term_table import TermTable
+from .._kernels.text.text_cutter import TextCutter
+from .._kernels.text.tracer import trace
 from .._saved import load_model, model_state
 from .analysis import Analysis
 from .cut import Content, Cutter, RuleCutter, Scans

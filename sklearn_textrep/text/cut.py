@@ -7,15 +7,15 @@ from typing import Any, Protocol, Self, TypeAlias
 
 import numpy as np
 
-from .._caching import cached_property
-from .._kernels.grams import WordCache
-from .._kernels.scanner import Scanner, TokensAndGaps
-from .._kernels.stop_list import StopList
-from .._kernels.tagger import Tagger
-from .._kernels.term_table import TermTable
-from .._kernels.text_cutter import TextCutter
-from .._records import Record
-from .._typing import Array, Ids, Offsets
+from .._core.caching import cached_property
+from .._core.records import Record
+from .._core.typing import Array, Ids, Offsets
+from .._kernels.text.grams import WordCache
+from .._kernels.text.scanner import Scanner, TokensAndGaps
+from .._kernels.text.stop_list import StopList
+from .._kernels.text.term_table import TermTable
+from .._kernels.text.text_cutter import TextCutter
+from .._kernels.words.tagger import Tagger
 from ..words.scripts import TABLES, simplifier
 from ..words.stop_words import spellings
 from .grams import Grams

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from .._caching import cached_property
-from .._caller import warn_of_setting
-from .._kernels.auto_cutter import AutoCutter
-from .._kernels.scripts import Simplifier
-from .._kernels.segmenter import Segmenter
-from .._kernels.tagger import Tagger
-from .._kernels.text_cutter import TextCutter
-from .._unicode import SIMPLIFIED
+from .._core.caching import cached_property
+from .._core.caller import warn_of_setting
+from .._core.unicode import SIMPLIFIED
+from .._kernels.text.auto_cutter import AutoCutter
+from .._kernels.text.text_cutter import TextCutter
+from .._kernels.words.scripts import Simplifier
+from .._kernels.words.segmenter import Segmenter
+from .._kernels.words.tagger import Tagger
 from ..words import jieba_data
 from ..words.lexicon import Entry, Lexicon, load_lexicon
 from ..words.scripts import SIMPLIFY, TABLES, simplifier, simplifier_for

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .._records import Record
+from .._core.records import Record
 
 
 @dataclass(frozen=True, eq=False)

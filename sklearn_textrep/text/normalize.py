@@ -8,9 +8,9 @@ from typing import Any, Self, TypeAlias
 
 from sklearn.feature_extraction.text import strip_accents_ascii, strip_accents_unicode
 
-from .._records import Record
-from .._typing import Array
-from .._unicode import RADICALS
+from .._core.records import Record
+from .._core.typing import Array
+from .._core.unicode import RADICALS
 from ..words.scripts import SIMPLIFY, TABLES, simplifier
 from .offsets import before_fold, before_rewrite, stretches
 

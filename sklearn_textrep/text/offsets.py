@@ -12,8 +12,8 @@ from typing import TypeAlias
 import numpy as np
 from sklearn.feature_extraction.text import strip_accents_unicode
 
-from .._typing import Array
-from .._unicode import SIMPLIFIED
+from .._core.typing import Array
+from .._core.unicode import SIMPLIFIED
 
 Span: TypeAlias = tuple[int, int]
 
@@ -111,7 +111,10 @@ def _aligned(text: str, rewritten: str) -> tuple[Array, Array, Array]:
             old_spans, new_spans = (places[:, None] + [0, 1] for places in kept)
             return old_spans, new_spans, np.arange(n_kept)
     ids: dict[str, int] = {}
-    (old, old_spans), (new, new_spans) = _units(text, ids), _units(rewritten, ids)
+    (old, old_spans), (new, new_spans) = (
+        _comparable_pieces(text, ids),
+        _comparable_pieces(rewritten, ids),
+    )
     return old_spans, new_spans, _match(old, new, len(ids))
 
 
@@ -119,7 +122,7 @@ def _letters(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
-def _units(text: str, ids: dict[str, int]) -> tuple[Array, Array]:
+def _comparable_pieces(text: str, ids: dict[str, int]) -> tuple[Array, Array]:
     """Give each unit's id, whatever its case, accents and script, and its span."""
     parts = re.split(_UNIT, text)
     id_of = {

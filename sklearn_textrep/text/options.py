@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
-from .._caller import warn_of_setting
-from .._records import parameters_for
-from .._validation import (
+from .._core.caller import warn_of_setting
+from .._core.records import parameters_for
+from .._core.validation import (
     BOOLEAN,
     CALLABLE,
     N_JOBS,

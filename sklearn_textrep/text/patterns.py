@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from .._kernels.run_cutter import RunCutter
+from .._kernels.text.run_cutter import RunCutter
 
 # What is not matched here is left to `re`, so it may be too strict but never too lax.
 _RUN = re.compile(

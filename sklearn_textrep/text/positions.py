@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._typing import Array, Counts, Ids, Offsets
+from .._core.typing import Array, Counts, Ids, Offsets
 
 MAX_LENGTH = 100_000_000
 

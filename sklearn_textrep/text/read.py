@@ -11,11 +11,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._caller import warn_of_data
-from .._kernels.scanner import MAX_DOCUMENT_LENGTH
-from .._records import Record, parameters_for
-from .._typing import Documents
-from .._validation import InvalidInputError, not_a_token, too_long
+from .._core.caller import warn_of_data
+from .._core.records import Record, parameters_for
+from .._core.typing import Documents
+from .._core.validation import InvalidInputError, not_a_token, too_long
+from .._kernels.text.scanner import MAX_DOCUMENT_LENGTH
 
 _SLICE = 4096
 # Outside a fit, so few documents may all be numbers by chance.

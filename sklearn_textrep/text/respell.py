@@ -13,10 +13,10 @@ from itertools import chain
 import numpy as np
 import Stemmer
 
-from .._caching import cached_property
-from .._caller import warn_of_data, warn_of_setting
-from .._records import Record
-from .._typing import Array
+from .._core.caching import cached_property
+from .._core.caller import warn_of_data, warn_of_setting
+from .._core.records import Record
+from .._core.typing import Array
 from ..words.function_words import LIGHT_IN_SEARCH
 from .positions import offsets_of, ranges
 from .terms import Terms

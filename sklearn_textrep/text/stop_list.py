@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from itertools import product
 
-from .._kernels.stop_list import StopList
+from .._kernels.text.stop_list import StopList
 from .terms import Terms
 
 

@@ -6,10 +6,10 @@ from operator import length_hint
 from threading import get_ident
 from typing import Any, NamedTuple, Self
 
-from .._kernels.grams import WordCache
-from .._progress import with_progress
-from .._resources import Result, count_threads, map_in_threads
-from .._typing import Documents
+from .._core.progress import with_progress
+from .._core.resources import Result, count_threads, map_in_threads
+from .._core.typing import Documents
+from .._kernels.text.grams import WordCache
 from .analyzer import Analyzer, Batch
 from .cut import Content
 from .positions import TokenStream

@@ -8,12 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._caching import cached_property
-from .._kernels import packed_terms
-from .._kernels.term_table import TermTable
-from .._records import Record
-from .._resources import map_in_threads
-from .._typing import Array, Bytes, Ids, Offsets
+from .._core.caching import cached_property
+from .._core.records import Record
+from .._core.resources import map_in_threads
+from .._core.typing import Array, Bytes, Ids, Offsets
+from .._kernels.text import packed_terms
+from .._kernels.text.term_table import TermTable
 
 _WORTH_THREADS = 20_000
 

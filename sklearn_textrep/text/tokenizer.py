@@ -6,12 +6,10 @@ from typing import Any, ClassVar, Self, cast
 import numpy as np
 from sklearn.base import TransformerMixin
 
-from .._base import Estimator, output_container
-from .._caller import warn_of_setting
-from .._kernels.term_table import TermTable
-from .._kernels.token_lists import token_lists
-from .._typing import Array, Documents, FilePath
-from .._validation import (
+from .._core.base import Estimator, output_container
+from .._core.caller import warn_of_setting
+from .._core.typing import Array, Documents, FilePath
+from .._core.validation import (
     BOOLEAN,
     COLLECTION,
     NONE,
@@ -21,6 +19,8 @@ from .._validation import (
     Rule,
     one_of,
 )
+from .._kernels.text.term_table import TermTable
+from .._kernels.text.token_lists import token_lists
 from ..words.lexicon import read_dictionary_file
 from ..words.user_words import UserWords, read_user_words
 from ..words.word_files import UserWord

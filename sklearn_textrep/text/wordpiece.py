@@ -11,14 +11,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._caching import cached_property
-from .._extras import import_extra
-from .._files import read_text
-from .._kernels.grams import WordCache
-from .._kernels.stop_list import StopList
-from .._kernels.term_table import TermTable
-from .._typing import FilePath, Ids, Offsets
-from .._validation import InvalidInputError
+from .._core.caching import cached_property
+from .._core.extras import import_extra
+from .._core.files import read_text
+from .._core.typing import FilePath, Ids, Offsets
+from .._core.validation import InvalidInputError
+from .._kernels.text.grams import WordCache
+from .._kernels.text.stop_list import StopList
+from .._kernels.text.term_table import TermTable
 from .cut import Content, Cutter, Scans
 from .grams import Grams
 from .normalize import Normalizer

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._caching import load_once
-from .._typing import Array
+from .._core.caching import load_once
+from .._core.typing import Array
 
 DICTIONARY = "dict.txt"
 IDF_TABLE = "analyse/idf.txt"

@@ -4,14 +4,14 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeAlias
 
-from .._caching import load_once
-from .._files import read_text
-from .._kernels.dictionary import read_dictionary
-from .._kernels.segmenter import Segmenter
-from .._kernels.text_cutter import TextCutter
-from .._kernels.trie import Trie
-from .._typing import Array, FilePath
-from .._validation import InvalidInputError
+from .._core.caching import load_once
+from .._core.files import read_text
+from .._core.typing import Array, FilePath
+from .._core.validation import InvalidInputError
+from .._kernels.text.text_cutter import TextCutter
+from .._kernels.words.dictionary import read_dictionary
+from .._kernels.words.segmenter import Segmenter
+from .._kernels.words.trie import Trie
 from . import jieba_data
 from .word_files import HAN
 

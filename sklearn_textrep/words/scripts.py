@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice, product
 
-from .._caching import load_once
-from .._kernels.dictionary import read_dictionary
-from .._kernels.scripts import LISTED_FREQUENCY, Simplifier
-from .._unicode import DOUBTFUL, MORE_SIMPLIFIED, SIMPLIFIED
+from .._core.caching import load_once
+from .._core.unicode import DOUBTFUL, MORE_SIMPLIFIED, SIMPLIFIED
+from .._kernels.words.dictionary import read_dictionary
+from .._kernels.words.scripts import LISTED_FREQUENCY, Simplifier
 from . import jieba_data
 from .lexicon import load_lexicon
 

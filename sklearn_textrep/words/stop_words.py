@@ -7,10 +7,10 @@ from typing import TypeAlias
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from .._caller import warn_of_setting
-from .._files import UNAMBIGUOUS_PATH, words_and_files
-from .._typing import FilePath
-from .._validation import COLLECTION, NONE, one_of
+from .._core.caller import warn_of_setting
+from .._core.files import UNAMBIGUOUS_PATH, words_and_files
+from .._core.typing import FilePath
+from .._core.validation import COLLECTION, NONE, one_of
 from .scripts import in_both_scripts
 from .word_files import read_word_file
 

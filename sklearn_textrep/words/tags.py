@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from .._caching import load_once
-from .._kernels.tagger import Tagger
-from .._kernels.trie import Trie
-from .._typing import Array
+from .._core.caching import load_once
+from .._core.typing import Array
+from .._kernels.words.tagger import Tagger
+from .._kernels.words.trie import Trie
 from . import jieba_data
 from .jieba_data import FIRST_HAN, LAST_HAN, STATES
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, TypeAlias
 
-from .._files import words_and_files
-from .._kernels.dictionary import MAX_FREQUENCY
-from .._typing import FilePath
-from .._validation import NONE, STRING, InvalidInputError, check_strings, integer
+from .._core.files import words_and_files
+from .._core.typing import FilePath
+from .._core.validation import NONE, STRING, InvalidInputError, check_strings, integer
+from .._kernels.words.dictionary import MAX_FREQUENCY
 from .word_files import UserWord, read_word_file
 
 Frequency: TypeAlias = int | None

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .._caller import warn_of_data
-from .._files import read_text
-from .._kernels.dictionary import MAX_FREQUENCY
-from .._typing import FilePath
-from .._validation import InvalidInputError
+from .._core.caller import warn_of_data
+from .._core.files import read_text
+from .._core.typing import FilePath
+from .._core.validation import InvalidInputError
+from .._kernels.words.dictionary import MAX_FREQUENCY
 
 # Patterns with this range are slow to compile, so they wait for their first use.
 HAN = "[\u4e00-\u9fd5]"

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from support import REVIEWS
 
 from sklearn_textrep import PretrainedVectors, Word2Vec, WordVectors
-from sklearn_textrep._kernels.word2vec import Trainer
+from sklearn_textrep._kernels.embeddings.word2vec import Trainer
 
 SMALL = {"n_components": 8, "min_count": 1, "random_state": 0}
 TOPICS = [["hotel", "room", "bed", "shower"], ["apple", "fruit", "sweet", "juice"]]

@@ -8,8 +8,8 @@ import pytest
 from support import ctrl_c_after, dense
 
 from sklearn_textrep import Cooccurrence, GloVe, Word2Vec
-from sklearn_textrep._kernels import glove
-from sklearn_textrep._kernels.word2vec import Trainer
+from sklearn_textrep._kernels.embeddings import glove
+from sklearn_textrep._kernels.embeddings.word2vec import Trainer
 
 TOPICS = ["猫 狗 兔子 老鼠 老虎".split(), "汽车 火车 飞机 轮船 地铁".split()]
 TRAINERS = [

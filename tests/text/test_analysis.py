@@ -12,7 +12,7 @@ from support import random_text
 
 import sklearn_textrep as textrep
 from sklearn_textrep import BM25, SearchIndex, SmoothedTfidf, TextVectorizer, Tokenizer
-from sklearn_textrep._kernels.auto_cutter import AutoCutter
+from sklearn_textrep._kernels.text.auto_cutter import AutoCutter
 from sklearn_textrep.text import dictionary_cutter, profiles
 from sklearn_textrep.text.options import TextOptions
 

@@ -11,7 +11,12 @@ import pytest
 from support import corpus, new_jieba, random_text
 
 from sklearn_textrep import BagOfWords, Tokenizer
-from sklearn_textrep._unicode import DOUBTFUL, MORE_SIMPLIFIED, RADICALS, SIMPLIFIED
+from sklearn_textrep._core.unicode import (
+    DOUBTFUL,
+    MORE_SIMPLIFIED,
+    RADICALS,
+    SIMPLIFIED,
+)
 
 HAN = re.compile("[\u4e00-\u9fd5]+")
 IDEOGRAPH = "々〇〡-〩〸-〻\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"

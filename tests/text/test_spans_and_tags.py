@@ -9,7 +9,7 @@ from support import corpus, random_text
 from test_auto_rules import HAN, folded, simplify
 
 from sklearn_textrep import BagOfWords, Tokenizer
-from sklearn_textrep._unicode import DOUBTFUL
+from sklearn_textrep._core.unicode import DOUBTFUL
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,1 @@
+"""What every estimator stands on: the base class, validation, files and threads."""

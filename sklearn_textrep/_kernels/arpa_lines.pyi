@@ -1,8 +1,0 @@
-from .._typing import Array, Counts, Ids
-from .term_table import TermTable
-
-class LineReader:
-    def __init__(self, table: TermTable) -> None: ...
-    def read(
-        self, block: bytes, n: int
-    ) -> tuple[Ids, Array, Array, Counts, int, int]: ...

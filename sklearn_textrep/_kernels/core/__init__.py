@@ -1,0 +1,1 @@
+"""What all kernels share: buffers, sorting and arithmetic on rows of floats."""

@@ -1,0 +1,6 @@
+from ..._core.typing import Bytes, Ids, Offsets
+
+def hash_terms(text: Bytes, offsets: Offsets, n_columns: int) -> tuple[Ids, Ids]: ...
+def subtract_rows(
+    first: tuple[Ids, Ids, Offsets], second: tuple[Ids, Ids, Offsets]
+) -> tuple[Ids, Ids, Offsets]: ...

@@ -1,6 +1,0 @@
-from .._typing import Bytes, Ids, Offsets
-
-def hash_terms(text: Bytes, offsets: Offsets, n_columns: int) -> tuple[Ids, Ids]: ...
-def subtract_rows(
-    first: tuple[Ids, Ids, Offsets], second: tuple[Ids, Ids, Offsets]
-) -> tuple[Ids, Ids, Offsets]: ...

@@ -1,5 +1,0 @@
-from .._typing import Array, Ids, Offsets
-
-def pool(
-    vectors: Array, words: Ids, offsets: Offsets, weights: Array | None
-) -> Array: ...

@@ -1,0 +1,3 @@
+from ..._core.typing import Ids, Offsets
+
+def token_lists(strings: list[str], ids: Ids, offsets: Offsets) -> list[list[str]]: ...

@@ -1,3 +1,0 @@
-from .._typing import Ids, Offsets
-
-def token_lists(strings: list[str], ids: Ids, offsets: Offsets) -> list[list[str]]: ...

@@ -1,0 +1,1 @@
+"""Key phrases, what sets groups apart, and new words."""
