@@ -207,3 +207,15 @@ def test_token_lists_and_text_in_brackets_are_taken():
         fitted = on_dask.fit(SmoothedTfidf(), series_of(["云吞面馆", "好"]))
         assert on_dask.transform(fitted, texts).compute().shape == (6, 2)
     assert list(fitted.vocabulary_) == ["云吞面馆", "好"]
+
+
+def test_dask_tells_two_fits_with_the_same_parameters_apart():
+    bag = dask_bag.from_sequence(["red wine", "green tea"], npartitions=1)
+    models = [BagOfWords().fit([word]) for word in ("red", "tea")]
+
+    def counts(texts, model):
+        return model.transform(texts).toarray().ravel().tolist()
+
+    rows = dask.compute(*(bag.map_partitions(counts, model) for model in models))
+    assert rows == ([1, 0], [0, 1])
+    assert dask.delayed(models[1]).vocabulary_.compute() == {"tea": 0}

@@ -1,8 +1,8 @@
 """Code that was written for a release must still run.
 
-signatures.txt holds the released API. Names and the order of arguments must stay, and a
-default may change only if one entry of the changelog names both the parameter and its
-class or function. After a release, record what it added with
+signatures.txt holds the released API. Names and the order of positional arguments must
+stay. A default may change, or a parameter go, only if one entry of the changelog names
+both the parameter and its class or function. After a release, record what it added with
 `python tests/test_signatures.py > tests/signatures.txt`, and check that no line went.
 """
 
@@ -97,17 +97,19 @@ def is_compatible(recorded, current, may_change=()):
         return current in (recorded, f"settable {recorded}")
     old, new = parse(recorded), parse(current)
     names = {parameter.name for parameter in old}
+    current_names = {parameter.name for parameter in new}
     defaults = {p.name: p.default for p in new if p.default is not p.empty}
     old = [
         p.replace(default=defaults.get(p.name, p.default))
         if p.name in may_change
         else p
         for p in old
+        if p.name in current_names or p.name not in may_change
     ]
     added = [parameter for parameter in new if parameter.name not in names]
     n_positional = sum(parameter.kind in POSITIONAL for parameter in old)
     return (
-        [parameter for parameter in new if parameter.name in names] == old
+        all(parameter in new for parameter in old)
         and new[:n_positional] == old[:n_positional]
         and all(p.default is not p.empty or p.kind in VARIADIC for p in added)
     )
@@ -137,7 +139,7 @@ def test_released_api_is_kept(path, recorded):
         ("(X, new=0, k=1, *, a=None, b='x')", False),
         ("(X, k=1, *, a=None, b='x', new)", False),
         ("(X, k=1, *, a=None)", False),
-        ("(X, k=1, *, b='x', a=None)", False),
+        ("(X, k=1, *, b='x', a=None)", True),
         ("(X, *, k=1, a=None, b='x')", False),
         ("(X, k=1.0, *, a=None, b='x')", False),
         ("(texts, k=1, *, a=None, b='x')", False),
@@ -161,6 +163,7 @@ def test_only_additions_with_defaults_are_allowed(current, is_allowed):
 def test_a_default_may_change_only_if_the_changelog_says_so(entries, is_allowed):
     may_change = announced("Thing", f"# Changelog\n## 0.2.0\n{entries}")
     assert is_compatible("(X, k=1)", "(X, k=2)", may_change) == is_allowed
+    assert is_compatible("(X, k=1)", "(X)", may_change) == is_allowed
     assert not is_compatible("(X, k=1)", "(X, k)", may_change)
 
 

@@ -137,6 +137,12 @@ class Estimator(BaseEstimator, Generic[Model]):
         without = cast(Any, copy(self)).set_params(**dict.fromkeys(methods))
         return cast(Self, clone(without).set_params(**methods))
 
+    def __dask_tokenize__(self) -> object:
+        # Dask tells dataclasses apart by their fields, and would confuse two fits.
+        from dask.base import normalize_token
+
+        return normalize_token((type(self), estimator_state(self, is_copy=True)))
+
     def _methods_given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if ismethod(value)}
 

@@ -65,8 +65,8 @@ def restore_estimator(estimator: object, state: Plain) -> None:
         attributes[name] = frozenset(items) if is_frozen else set(items)
     # A parameter that is newer than the saved estimator gets its default.
     for name, default in _defaults(ours).items():
-        if name not in attributes and not hasattr(cls, name):
-            attributes[name] = default
+        if getattr(cls, name, default) is default:  # A subclass may have its own.
+            attributes.setdefault(name, default)
     if "_model_builder" in attributes:
         attributes["_model_builder"] = from_plain(attributes["_model_builder"])
     if (model := load_model(state, estimator)) is not None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -44,6 +44,7 @@ class HybridModel(Record, kind="hybrid_model"):
         return away_from(self.mean, units) * np.float32(self.weight)
 
 
+@dataclass(repr=False, eq=False)
 class HybridVectorizer(WithParts[HybridModel]):
     """Put sparse terms beside an encoder's dense rows, scaled for a linear model.
 
@@ -98,6 +99,12 @@ class HybridVectorizer(WithParts[HybridModel]):
     array(['food'], dtype='<U6')
     """
 
+    encoder: Any
+    vectorizer: Any = None
+    weight: float | str = "auto"
+    _: KW_ONLY
+    sparse_output: bool = True
+
     _may_be_fitted = "encoder"
     _rules: ClassVar[Mapping[str, Rule]] = {
         "encoder": TRANSFORMER,
@@ -105,19 +112,6 @@ class HybridVectorizer(WithParts[HybridModel]):
         "weight": one_of("auto") | number(0),
         "sparse_output": BOOLEAN,
     }
-
-    def __init__(
-        self,
-        encoder: Any,
-        vectorizer: Any = None,
-        weight: float | str = "auto",
-        *,
-        sparse_output: bool = True,
-    ) -> None:
-        self.encoder = encoder
-        self.vectorizer = vectorizer
-        self.weight = weight
-        self.sparse_output = sparse_output
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the terms of the documents `X`, and the scale of the dense rows."""

@@ -1,7 +1,7 @@
 """One row for each pair of texts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,6 +22,7 @@ class PairModel(Record, kind="pair_model"):
     vectorizer: Any
 
 
+@dataclass(repr=False, eq=False)
 class PairVectorizer(WithParts[PairModel]):
     """Say how two texts differ and what they share, whichever comes first.
 
@@ -61,15 +62,15 @@ class PairVectorizer(WithParts[PairModel]):
     array([0.8, 0. ])
     """
 
+    vectorizer: Any = None
+    _: KW_ONLY
+    sparse_output: bool = True
+
     _may_be_fitted = "vectorizer"
     _rules: ClassVar[Mapping[str, Rule]] = {
         "vectorizer": NONE | TRANSFORMER,
         "sparse_output": BOOLEAN,
     }
-
-    def __init__(self, vectorizer: Any = None, *, sparse_output: bool = True) -> None:
-        self.vectorizer = vectorizer
-        self.sparse_output = sparse_output
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Fit the vectorizer on the texts of the pairs `X`."""

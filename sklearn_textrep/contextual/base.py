@@ -1,6 +1,7 @@
 """What the contextual encoders share: a pretrained network, and nothing to learn."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Self, TypeVar
 
 import numpy as np
@@ -9,13 +10,15 @@ from sklearn.exceptions import NotFittedError
 
 from .._core.base import Estimator, Model, numbered_names
 from .._core.typing import Array, Documents
+from ..text.options import ReadingParameters
 from .row_cache import CacheOption, cached_rows
 
 Item = TypeVar("Item", bound=Hashable)
 
 
-class ContextualEncoder(TransformerMixin, Estimator[Model]):
-    cache: CacheOption
+@dataclass(repr=False, eq=False, kw_only=True)
+class ContextualEncoder(ReadingParameters, TransformerMixin, Estimator[Model]):
+    cache: CacheOption = False
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Check the parameters and load the network. `X` is not read."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from . import hub
 from .base import ContextualEncoder, Item, batches_by_length, distinct
 from .bert_network import BertNetwork, load_network
 from .own_settings import POOLINGS
-from .row_cache import CACHE, CacheOption
+from .row_cache import CACHE
 
 # On a CPU, larger batches leave the cache and run slower.
 _TOKENS_IN_A_CPU_BATCH = 2048
@@ -137,6 +137,7 @@ class BertModel(Record, kind="bert_model"):
         ]
 
 
+@dataclass(repr=False, eq=False)
 class BertEncoder(ContextualEncoder[BertModel]):
     """Give each document a vector from a pretrained BERT. Needs the ``bert`` extra.
 
@@ -202,6 +203,20 @@ class BertEncoder(ContextualEncoder[BertModel]):
     A decoder, such as GPT-2, refuses ``pooling="cls"``.
     """
 
+    model: FilePath = "google-bert/bert-base-chinese"
+    pooling: str = "auto"
+    _: KW_ONLY
+    revision: str | None = None
+    layer: int = -1
+    normalize: bool | str = "auto"
+    truncate_dim: int | str | None = "auto"
+    max_length: int | str | None = "auto"
+    long_text: str = "auto"
+    lowercase: bool | str = "auto"
+    precision: str = "float32"
+    device: str = "cpu"
+    batch_size: int = 32
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         **hub.HUB_RULES,
@@ -216,45 +231,6 @@ class BertEncoder(ContextualEncoder[BertModel]):
         "batch_size": integer(1),
         "cache": CACHE,
     }
-
-    def __init__(
-        self,
-        model: FilePath = "google-bert/bert-base-chinese",
-        pooling: str = "auto",
-        *,
-        revision: str | None = None,
-        layer: int = -1,
-        normalize: bool | str = "auto",
-        truncate_dim: int | str | None = "auto",
-        max_length: int | str | None = "auto",
-        long_text: str = "auto",
-        lowercase: bool | str = "auto",
-        precision: str = "float32",
-        device: str = "cpu",
-        batch_size: int = 32,
-        cache: CacheOption = False,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        verbose: bool = False,
-    ) -> None:
-        self.model = model
-        self.pooling = pooling
-        self.revision = revision
-        self.layer = layer
-        self.normalize = normalize
-        self.truncate_dim = truncate_dim
-        self.max_length = max_length
-        self.long_text = long_text
-        self.lowercase = lowercase
-        self.precision = precision
-        self.device = device
-        self.batch_size = batch_size
-        self.cache = cache
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.verbose = verbose
 
     def encode_pairs(self, X: Documents, pairs: Documents) -> Array:
         """Give a row for each document read together with its pair.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain
 from typing import ClassVar, NamedTuple, Self
 
@@ -23,7 +23,7 @@ from ..text.stream import Stream
 from .base import ContextualEncoder, batches_by_length, distinct
 from .elmo_network import CLOSING, OPENING, contextualize, token_vectors
 from .elmo_weights import ElmoWeights, read_weights
-from .row_cache import CACHE, CacheOption
+from .row_cache import CACHE
 
 _TOKENS_IN_A_BATCH = 8192
 
@@ -69,6 +69,7 @@ class ElmoModel(Record, kind="elmo_model"):
         return row
 
 
+@dataclass(repr=False, eq=False)
 class ElmoEncoder(ContextualEncoder[ElmoModel]):
     """Give each document a vector from a pretrained ELMo. Needs the ``elmo`` extra.
 
@@ -110,6 +111,14 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
     are the boundaries. To use another program's tokens, pass token lists.
     """
 
+    options_file: FilePath
+    weight_file: FilePath
+    _: KW_ONLY
+    layers: str | Sequence[float] = "mean"
+    pooling: str = "mean"
+    tokenizer: TokenizerOption = None
+    batch_size: int = 64
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         "options_file": PATH,
@@ -127,33 +136,6 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
         "batch_size": integer(1),
         "cache": CACHE,
     }
-
-    def __init__(
-        self,
-        options_file: FilePath,
-        weight_file: FilePath,
-        *,
-        layers: str | Sequence[float] = "mean",
-        pooling: str = "mean",
-        tokenizer: TokenizerOption = None,
-        batch_size: int = 64,
-        cache: CacheOption = False,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        verbose: bool = False,
-    ) -> None:
-        self.options_file = options_file
-        self.weight_file = weight_file
-        self.layers = layers
-        self.pooling = pooling
-        self.tokenizer = tokenizer
-        self.batch_size = batch_size
-        self.cache = cache
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.verbose = verbose
 
     def encode_tokens(self, X: Documents) -> list[ElmoTokens]:
         """Give the ``tokens`` of each document, and their ``vectors`` in every layer.

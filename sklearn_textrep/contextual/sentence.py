@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..text.options import TEXT_RULES
 from ..text.read import Reader
 from . import hub
 from .base import ContextualEncoder, distinct
-from .row_cache import CACHE, CacheOption
+from .row_cache import CACHE
 from .sentence_network import SentenceNetwork, load_sentence_network
 
 _ARE_QUERIES = ContextVar("are_queries", default=False)
@@ -55,6 +55,7 @@ class SentenceModel(Record, kind="sentence_model"):
         return network
 
 
+@dataclass(repr=False, eq=False)
 class SentenceEncoder(ContextualEncoder[SentenceModel]):
     """Give each document the vector that a sentence-transformers model gives it.
 
@@ -103,6 +104,15 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
     its batch. A model whose files lack some weights is an error.
     """
 
+    model: FilePath
+    _: KW_ONLY
+    query_prompt: str | None = None
+    document_prompt: str | None = None
+    revision: str | None = None
+    precision: str = "auto"
+    device: str = "cpu"
+    batch_size: int = 32
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         **hub.HUB_RULES,
@@ -112,35 +122,6 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
         "batch_size": integer(1),
         "cache": CACHE,
     }
-
-    def __init__(
-        self,
-        model: FilePath,
-        *,
-        query_prompt: str | None = None,
-        document_prompt: str | None = None,
-        revision: str | None = None,
-        precision: str = "auto",
-        device: str = "cpu",
-        batch_size: int = 32,
-        cache: CacheOption = False,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        verbose: bool = False,
-    ) -> None:
-        self.model = model
-        self.query_prompt = query_prompt
-        self.document_prompt = document_prompt
-        self.revision = revision
-        self.precision = precision
-        self.device = device
-        self.batch_size = batch_size
-        self.cache = cache
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.verbose = verbose
 
     def encode_queries(self, X: Documents) -> Array:
         """Give a row for each query, as `transform` does for each document.

@@ -40,6 +40,18 @@ VOCABULARY_RULES: Mapping[str, Rule] = {
 }
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
+class VocabularyParameters:
+    """The parameters of every estimator that gives each term a column or an id."""
+
+    min_df: float = 1
+    max_df: float = 1.0
+    max_features: int | None = None
+    vocabulary: VocabularyOption = None
+    vocabulary_order: str = "sorted"
+    tie_break: str = "sklearn"
+
+
 def read_vocabulary(vocabulary: Iterable[str]) -> dict[str, int]:
     """Check a vocabulary that the user gave, and list it in the order of its ids."""
     terms = check_strings("vocabulary", vocabulary)

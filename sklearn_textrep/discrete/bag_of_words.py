@@ -1,18 +1,15 @@
 """The bag of words."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar
 
-from numpy.typing import DTypeLike
-
 from .._core.validation import Rule
-from ..counting.vocabulary import VocabularyOption
-from ..text.options import AccentOption, Preprocessor, TokenizerOption
-from ..words.stop_words import StopWords
 from .counts import MODE, TermFrequency, term_frequency
 from .vectorizer import Vectorizer
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class BagOfWords(Vectorizer):
     """Count the words of each document, whatever their order.
 
@@ -84,56 +81,12 @@ class BagOfWords(Vectorizer):
     array(['不', '好吃', '很', '很香', '面条'], dtype=object)
     """
 
+    mode: str = "count"
+    binary: bool = False
+
     _rules: ClassVar[Mapping[str, Rule]] = {**Vectorizer._rules, "mode": MODE}
     # Not a parameter. Tools that expect a CountVectorizer read it, as KeyBERT does.
     ngram_range = (1, 1)
-
-    def __init__(
-        self,
-        *,
-        mode: str = "count",
-        binary: bool = False,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: VocabularyOption = None,
-        vocabulary_order: str = "sorted",
-        tie_break: str = "sklearn",
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        dtype: DTypeLike | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.mode = mode
-        self.binary = binary
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.vocabulary = vocabulary
-        self.vocabulary_order = vocabulary_order
-        self.tie_break = tie_break
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.dtype = dtype
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def _counts(self) -> TermFrequency:
         return term_frequency(self.mode, self.binary, self.dtype)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self, cast
 
 import numpy as np
-from numpy.typing import DTypeLike
 from sklearn.exceptions import NotFittedError
 
 from .._core.caching import cached_property
@@ -13,17 +12,13 @@ from .._core.typing import Array, Documents, Matrix
 from .._core.validation import FLOAT_DTYPE, Rule, number, one_of
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
-from ..counting.vocabulary import GivenTerms, VocabularyOption
+from ..counting.vocabulary import GivenTerms
 from ..text.options import (
     TEXT_RULES,
-    AccentOption,
     AnalyzerOption,
-    Preprocessor,
     TextOptions,
-    TokenizerOption,
 )
 from ..text.profiles import SEARCH, SEARCH_AMONG_TERMS
-from ..words.stop_words import StopWords
 from .counts import TermFrequency
 from .matrix import to_matrix
 from .model import Recipe, Weighting
@@ -79,6 +74,7 @@ class BM25Weights(Weighting, kind="bm25_weights"):
         return not self.idf.all()
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class BM25(Vectorizer):
     """Weigh terms by BM25, so that a query's score is the sum of its terms' weights.
 
@@ -169,6 +165,12 @@ class BM25(Vectorizer):
            [0.  , 0.09]])
     """
 
+    k1: float = 1.5
+    b: float = 0.75
+    ngram_range: tuple[int, int] = (1, 1)
+    analyzer: AnalyzerOption = "auto"
+    tie_break: str = "term"
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **Vectorizer._rules,
         "analyzer": one_of("auto") | TEXT_RULES["analyzer"],
@@ -176,57 +178,6 @@ class BM25(Vectorizer):
         "b": number(0, 1),
         "dtype": FLOAT_DTYPE,
     }
-
-    def __init__(
-        self,
-        *,
-        k1: float = 1.5,
-        b: float = 0.75,
-        ngram_range: tuple[int, int] = (1, 1),
-        analyzer: AnalyzerOption = "auto",
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: VocabularyOption = None,
-        vocabulary_order: str = "sorted",
-        tie_break: str = "term",
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        dtype: DTypeLike | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.k1 = k1
-        self.b = b
-        self.ngram_range = ngram_range
-        self.analyzer = analyzer
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.vocabulary = vocabulary
-        self.vocabulary_order = vocabulary_order
-        self.tie_break = tie_break
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.dtype = dtype
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     @property
     def idf_(self) -> Array:

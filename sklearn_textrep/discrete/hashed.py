@@ -28,16 +28,13 @@ from ..counting.rows import Rows, RowStack
 from ..text.analyzer import Analyzer, Batch
 from ..text.options import (
     TEXT_RULES,
-    AccentOption,
     AnalyzerOption,
-    Preprocessor,
     TextOptions,
-    TokenizerOption,
+    TextParameters,
 )
 from ..text.read import iterate_documents
 from ..text.stream import Stream
 from ..text.terms import Terms
-from ..words.stop_words import StopWords
 from .matrix import CountOverflowError, to_dense, to_matrix
 from .model import Weighting
 from .sklearn_compat import SklearnVectorizer
@@ -90,7 +87,8 @@ class HashedModel(Record, kind="hashed_model"):
         return Rows(*counts, stream.lengths)
 
 
-class HashedVectorizer(SklearnVectorizer[HashedModel]):
+@dataclass(repr=False, eq=False, kw_only=True)
+class HashedVectorizer(TextParameters, SklearnVectorizer[HashedModel]):
     """Count terms in columns that their hashes choose. It needs no fitting.
 
     It keeps no vocabulary, so it suits a stream, but it has no IDF and cannot name a
@@ -154,6 +152,15 @@ class HashedVectorizer(SklearnVectorizer[HashedModel]):
            [0., 1., 0., 0., 0., 0., 0., 0.]])
     """
 
+    n_features: int = 2**20
+    alternate_sign: bool = True
+    binary: bool = False
+    norm: str | None = "l2"
+    ngram_range: tuple[int, int] = (1, 1)
+    analyzer: AnalyzerOption = "word"
+    dtype: DTypeLike | None = None
+    sparse_output: bool = True
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         "n_features": integer(1, 2**31 - 1),
@@ -164,49 +171,6 @@ class HashedVectorizer(SklearnVectorizer[HashedModel]):
         "sparse_output": BOOLEAN,
     }
     _first_use_fits = True
-
-    def __init__(
-        self,
-        *,
-        n_features: int = 2**20,
-        alternate_sign: bool = True,
-        binary: bool = False,
-        norm: str | None = "l2",
-        ngram_range: tuple[int, int] = (1, 1),
-        analyzer: AnalyzerOption = "word",
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        dtype: DTypeLike | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.n_features = n_features
-        self.alternate_sign = alternate_sign
-        self.binary = binary
-        self.norm = norm
-        self.ngram_range = ngram_range
-        self.analyzer = analyzer
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.dtype = dtype
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Check the parameters and read the word lists. `X` is not read."""

@@ -1,18 +1,16 @@
 """Counts of n-grams."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar
 
-from numpy.typing import DTypeLike
-
 from .._core.validation import Rule
-from ..counting.vocabulary import VocabularyOption
-from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
-from ..words.stop_words import StopWords
+from ..text.options import AnalyzerOption
 from .counts import MODE, TermFrequency, term_frequency
 from .vectorizer import Vectorizer
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class NGramVectorizer(Vectorizer):
     """Count the runs of words or of characters in each document.
 
@@ -88,58 +86,12 @@ class NGramVectorizer(Vectorizer):
     ['真不', '不错']
     """
 
-    _rules: ClassVar[Mapping[str, Rule]] = {**Vectorizer._rules, "mode": MODE}
+    ngram_range: tuple[int, int] = (1, 2)
+    analyzer: AnalyzerOption = "word"
+    mode: str = "count"
+    binary: bool = False
 
-    def __init__(
-        self,
-        *,
-        ngram_range: tuple[int, int] = (1, 2),
-        analyzer: AnalyzerOption = "word",
-        mode: str = "count",
-        binary: bool = False,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: VocabularyOption = None,
-        vocabulary_order: str = "sorted",
-        tie_break: str = "sklearn",
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        dtype: DTypeLike | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.ngram_range = ngram_range
-        self.analyzer = analyzer
-        self.mode = mode
-        self.binary = binary
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.vocabulary = vocabulary
-        self.vocabulary_order = vocabulary_order
-        self.tie_break = tie_break
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.dtype = dtype
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    _rules: ClassVar[Mapping[str, Rule]] = {**Vectorizer._rules, "mode": MODE}
 
     def _counts(self) -> TermFrequency:
         return term_frequency(self.mode, self.binary, self.dtype)

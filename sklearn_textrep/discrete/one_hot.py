@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from .._core.base import check_can_name
 from .._core.typing import Array, Ids, Matrix
 from .._core.validation import NONE, InvalidInputError, Rule, integer, one_of
 from ..counting.rows import Rows
-from ..counting.vocabulary import GivenTerms, VocabularyOption
-from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
+from ..counting.vocabulary import GivenTerms
+from ..text.options import AnalyzerOption
 from ..text.positions import MAX_LENGTH, TokenStream, offsets_of, ranges, truncate
 from ..text.terms import Terms
-from ..words.stop_words import StopWords
 from .counts import TermFrequency, term_frequency
 from .matrix import csr, to_dense
 from .model import Weighting
@@ -61,6 +59,7 @@ class PositionalOneHot(Weighting, kind="positional_one_hot"):
         return np.ravel(positions[:, None] + terms.names)
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class OneHot(Vectorizer):
     """Give each word a vector with a single 1, and combine those of a document.
 
@@ -138,6 +137,10 @@ class OneHot(Vectorizer):
            [0, 0, 0, 0]])
     """
 
+    layout: str = "document"
+    max_length: int | None = None
+    analyzer: AnalyzerOption = "word"
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **Vectorizer._rules,
         "layout": one_of("document", "position"),
@@ -145,55 +148,6 @@ class OneHot(Vectorizer):
     }
     # Not a parameter. Tools that expect a CountVectorizer read it, as KeyBERT does.
     ngram_range = (1, 1)
-
-    def __init__(
-        self,
-        *,
-        layout: str = "document",
-        max_length: int | None = None,
-        analyzer: AnalyzerOption = "word",
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: VocabularyOption = None,
-        vocabulary_order: str = "sorted",
-        tie_break: str = "sklearn",
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        dtype: DTypeLike | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.layout = layout
-        self.max_length = max_length
-        self.analyzer = analyzer
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.vocabulary = vocabulary
-        self.vocabulary_order = vocabulary_order
-        self.tie_break = tie_break
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.dtype = dtype
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def encode_document(self, document: Any) -> Matrix:
         """Give one document's matrix of tokens by vocabulary.

@@ -1,12 +1,11 @@
 """Documents as sequences of token ids."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, ClassVar, cast
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from .._core.typing import Array, Documents, FilePath, Matrix
 from .._core.validation import (
@@ -30,16 +29,16 @@ from ..counting.vocabulary import (
     read_vocabulary,
 )
 from ..text.analyzer import Analyzer
-from ..text.options import AccentOption, Preprocessor, TextOptions, TokenizerOption
+from ..text.options import TextOptions
 from ..text.positions import MAX_LENGTH, TokenStream, concatenate, offsets_of
 from ..text.read import check_paired
 from ..text.wordpiece import WordPieceCutter, has_word_pieces, read_vocab_file
-from ..words.stop_words import StopWords
 from .model import Recipe, TermModel
 from .sequence_layout import SequenceLayout
 from .vectorizer import Vectorizer, split_rows
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class SequenceIndexer(Vectorizer):
     """Turn each document into a row of token ids, as neural networks take it.
 
@@ -136,6 +135,21 @@ class SequenceIndexer(Vectorizer):
     array([[2, 1, 0]])
     """
 
+    analyzer: str = "auto"
+    max_length: int | None = None
+    padding: str = "post"
+    truncation: str = "post"
+    add_cls_sep: bool = False
+    special_tokens: Sequence[str] = ("[PAD]", "[UNK]")
+    pad_token: str = "[PAD]"
+    unk_token: str = "[UNK]"
+    cls_token: str = "[CLS]"
+    sep_token: str = "[SEP]"
+    vocabulary: VocabularyOption | FilePath = None  # type: ignore[assignment]
+    # These two are no parameters here: the most frequent token has the lowest id.
+    vocabulary_order: str = field(default="frequency", init=False)
+    tie_break: str = field(default="term", init=False)
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **Vectorizer._rules,
         "analyzer": one_of("auto", "word", "char", "wordpiece"),
@@ -153,65 +167,6 @@ class SequenceIndexer(Vectorizer):
         ),
     }
     _columns_are_terms = False
-
-    def __init__(
-        self,
-        *,
-        analyzer: str = "auto",
-        max_length: int | None = None,
-        padding: str = "post",
-        truncation: str = "post",
-        add_cls_sep: bool = False,
-        special_tokens: Sequence[str] = ("[PAD]", "[UNK]"),
-        pad_token: str = "[PAD]",
-        unk_token: str = "[UNK]",
-        cls_token: str = "[CLS]",
-        sep_token: str = "[SEP]",
-        vocabulary: VocabularyOption | FilePath = None,
-        max_features: int | None = None,
-        dtype: DTypeLike | None = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.analyzer = analyzer
-        self.max_length = max_length
-        self.padding = padding
-        self.truncation = truncation
-        self.add_cls_sep = add_cls_sep
-        self.special_tokens = special_tokens
-        self.pad_token = pad_token
-        self.unk_token = unk_token
-        self.cls_token = cls_token
-        self.sep_token = sep_token
-        self.vocabulary = vocabulary
-        self.max_features = max_features
-        self.dtype = dtype
-        self.min_df = min_df
-        self.max_df = max_df
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def encode(self, X: Documents, pairs: Documents | None = None) -> dict[str, Array]:
         """Give the dense inputs of a deep-learning model, padded to the longest row.
@@ -369,9 +324,7 @@ class SequenceIndexer(Vectorizer):
         return self.max_length is None  # The width of its rows.
 
     def _selection(self, given: GivenTerms) -> Selection:
-        return Selection.of(
-            self, vocabulary_order="frequency", dtype="int64", n_reserved=len(given.ids)
-        )
+        return Selection.of(self, dtype="int64", n_reserved=len(given.ids))
 
     def _weighting(self, given: GivenTerms) -> SequenceLayout:
         pad_id, unk_id, *frame = self._ids_of_roles(given)

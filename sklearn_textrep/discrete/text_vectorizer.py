@@ -1,11 +1,10 @@
 """Words, characters and subwords at once, weighed by rarity."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
-from numpy.typing import DTypeLike
 from sklearn.exceptions import NotFittedError
 
 from .._core.typing import Array
@@ -15,17 +14,13 @@ from .._kernels.counting.sparse_rows import normalize_by_sign, scale_counts
 from ..counting.labels import ClassCounts, Labels
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
-from ..counting.vocabulary import GivenTerms, VocabularyOption
+from ..counting.vocabulary import GivenTerms
 from ..text.grams import Grams
 from ..text.options import (
     TEXT_RULES,
-    AccentOption,
-    Preprocessor,
     TextOptions,
-    TokenizerOption,
 )
 from ..text.profiles import CLASSIFYING
-from ..words.stop_words import StopWords
 from .model import Weighting
 from .tfidf import inverse_document_frequency
 from .vectorizer import Vectorizer
@@ -90,6 +85,7 @@ class TextWeights(Weighting, kind="text_weights"):
         return self.idf
 
 
+@dataclass(repr=False, eq=False)
 class TextVectorizer(Vectorizer):
     """Give the sparse features that classify best with no tuning, for any text.
 
@@ -197,6 +193,13 @@ class TextVectorizer(Vectorizer):
     ['char:好', 'char:吃', 'char:好吃', 'sub:<ok>', '好吃', 'ok']
     """
 
+    word_ngrams: tuple[int, int] | None = (1, 2)
+    char_ngrams: tuple[int, int] | None = (1, 2)
+    subword_ngrams: tuple[int, int] | None = (4, 4)
+    use_labels: bool = False
+    _: KW_ONLY
+    tie_break: str = "term"
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **Vectorizer._rules,
         **dict.fromkeys(
@@ -206,57 +209,6 @@ class TextVectorizer(Vectorizer):
         "use_labels": BOOLEAN,
         "dtype": FLOAT_DTYPE,
     }
-
-    def __init__(
-        self,
-        word_ngrams: tuple[int, int] | None = (1, 2),
-        char_ngrams: tuple[int, int] | None = (1, 2),
-        subword_ngrams: tuple[int, int] | None = (4, 4),
-        use_labels: bool = False,
-        *,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: VocabularyOption = None,
-        vocabulary_order: str = "sorted",
-        tie_break: str = "term",
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        dtype: DTypeLike | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.word_ngrams = word_ngrams
-        self.char_ngrams = char_ngrams
-        self.subword_ngrams = subword_ngrams
-        self.use_labels = use_labels
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.vocabulary = vocabulary
-        self.vocabulary_order = vocabulary_order
-        self.tie_break = tie_break
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.dtype = dtype
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     @property
     def idf_(self) -> Array:

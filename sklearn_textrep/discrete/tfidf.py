@@ -15,9 +15,8 @@ from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, one_of
 from .._kernels.counting.sparse_rows import normalize_rows, scale_columns
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
-from ..counting.vocabulary import GivenTerms, VocabularyOption
-from ..text.options import AccentOption, AnalyzerOption, Preprocessor, TokenizerOption
-from ..words.stop_words import StopWords
+from ..counting.vocabulary import GivenTerms
+from ..text.options import AnalyzerOption
 from .counts import MODE, TermFrequency, term_frequency
 from .sklearn_compat import with_idf
 from .vectorizer import Vectorizer
@@ -91,6 +90,7 @@ class TfidfWeights(TermFrequency, kind="tfidf_weights"):
         return self.idf is not None and not self.idf.all()
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class SmoothedTfidf(Vectorizer):
     """Weigh each term by its frequency in the document and its rarity in the corpus.
 
@@ -182,6 +182,16 @@ class SmoothedTfidf(Vectorizer):
     array(['不好', '好', '很', '面馆'], dtype=object)
     """
 
+    norm: str | None = "l2"
+    use_idf: bool = True
+    smooth_idf: bool = True
+    sublinear_tf: bool = False
+    idf_formula: str = "sklearn"
+    ngram_range: tuple[int, int] = (1, 1)
+    analyzer: AnalyzerOption = "word"
+    mode: str = "count"
+    binary: bool = False
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **Vectorizer._rules,
         "mode": MODE,
@@ -191,67 +201,6 @@ class SmoothedTfidf(Vectorizer):
         "sublinear_tf": BOOLEAN,
         "idf_formula": one_of("sklearn", "textbook"),
     }
-
-    def __init__(
-        self,
-        *,
-        norm: str | None = "l2",
-        use_idf: bool = True,
-        smooth_idf: bool = True,
-        sublinear_tf: bool = False,
-        idf_formula: str = "sklearn",
-        ngram_range: tuple[int, int] = (1, 1),
-        analyzer: AnalyzerOption = "word",
-        mode: str = "count",
-        binary: bool = False,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: VocabularyOption = None,
-        vocabulary_order: str = "sorted",
-        tie_break: str = "sklearn",
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        dtype: DTypeLike | None = None,
-        sparse_output: bool = True,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.norm = norm
-        self.use_idf = use_idf
-        self.smooth_idf = smooth_idf
-        self.sublinear_tf = sublinear_tf
-        self.idf_formula = idf_formula
-        self.ngram_range = ngram_range
-        self.analyzer = analyzer
-        self.mode = mode
-        self.binary = binary
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.vocabulary = vocabulary
-        self.vocabulary_order = vocabulary_order
-        self.tie_break = tie_break
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.dtype = dtype
-        self.sparse_output = sparse_output
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     @property
     def idf_(self) -> Array:

@@ -1,10 +1,11 @@
 """Fitting and transforming, the same for every sparse vectorizer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 from sklearn.utils import check_array
 from sklearn.utils.metaestimators import available_if
@@ -15,10 +16,15 @@ from .._core.typing import Array, Documents, Matrix
 from .._core.validation import BOOLEAN, DTYPE, InvalidInputError, Rule
 from ..counting.labels import Labels
 from ..counting.rows import RowStack
-from ..counting.vocabulary import VOCABULARY_RULES, GivenTerms, Selection
+from ..counting.vocabulary import (
+    VOCABULARY_RULES,
+    GivenTerms,
+    Selection,
+    VocabularyParameters,
+)
 from ..text.analysis import Analysis
 from ..text.analyzer import Analyzer
-from ..text.options import TEXT_RULES
+from ..text.options import TEXT_RULES, TextParameters
 from ..text.read import check_not_wrapped
 from ..text.stream import Stream
 from ..text.terms import Terms
@@ -34,11 +40,17 @@ from .sklearn_compat import SklearnVectorizer, with_vocabulary
 LARGE_VOCABULARY = 50_000
 
 
-class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
+@dataclass(repr=False, eq=False, kw_only=True)
+class Vectorizer(
+    VocabularyParameters, TextParameters, SklearnVectorizer[TermModel | Accumulator]
+):
     """Counts a corpus, chooses a vocabulary, and leaves the values to a Weighting.
 
-    A subclass stores its parameters, and overrides `_counts` or `_weighting`.
+    A subclass declares its own parameters, and overrides `_counts` or `_weighting`.
     """
+
+    dtype: DTypeLike | None = None
+    sparse_output: bool = True
 
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
@@ -49,9 +61,6 @@ class Vectorizer(SklearnVectorizer[TermModel | Accumulator]):
     }
     _first_use_fits = True
     _columns_are_terms: ClassVar[bool] = True
-    vocabulary: Any
-    sparse_output: bool
-    n_jobs: int | None
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn the vocabulary, and any weights, from the documents `X`."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
 from typing import ClassVar, Self
 
@@ -16,14 +16,9 @@ from .._core.validation import NONE, Rule, one_of
 from .._kernels.embeddings.cooccurrence import Occurrences
 from ..counting.vocabulary import VOCABULARY_RULES
 from ..discrete.matrix import check_indices, csr
-from ..text.options import (
-    AccentOption,
-    Preprocessor,
-    TokenizerOption,
-)
+from ..text.options import TextParameters
 from ..text.positions import offsets_of
 from ..text.terms import Terms
-from ..words.stop_words import StopWords
 from .corpus import WINDOW_RULES, Corpus
 
 _PAIRS_IN_A_BLOCK = 1 << 22
@@ -57,7 +52,8 @@ class CooccurrenceModel(Record, kind="cooccurrence_model"):
     offsets: Offsets
 
 
-class Cooccurrence(Estimator[CooccurrenceModel]):
+@dataclass(repr=False, eq=False)
+class Cooccurrence(TextParameters, Estimator[CooccurrenceModel]):
     """Count how often each word occurs near each other word.
 
     Parameters
@@ -117,48 +113,18 @@ class Cooccurrence(Estimator[CooccurrenceModel]):
            [0, 2, 0]])
     """
 
+    window: int = 5
+    _: KW_ONLY
+    weighting: str | None = None
+    min_count: int | str = 1
+    max_features: int | None = None
+    vocabulary_order: str = "sorted"
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **WINDOW_RULES,
         "weighting": NONE | one_of("distance"),
         "vocabulary_order": VOCABULARY_RULES["vocabulary_order"],
     }
-
-    def __init__(
-        self,
-        window: int = 5,
-        *,
-        weighting: str | None = None,
-        min_count: int | str = 1,
-        max_features: int | None = None,
-        vocabulary_order: str = "sorted",
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.window = window
-        self.weighting = weighting
-        self.min_count = min_count
-        self.max_features = max_features
-        self.vocabulary_order = vocabulary_order
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Count the windows of the documents `X`."""

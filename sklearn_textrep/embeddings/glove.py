@@ -1,6 +1,7 @@
 """GloVe."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -10,12 +11,6 @@ from .._core.resources import count_threads, map_in_threads
 from .._core.typing import Array
 from .._core.validation import POSITIVE, Rule, number
 from .._kernels.embeddings import glove
-from ..text.options import (
-    AccentOption,
-    Preprocessor,
-    TokenizerOption,
-)
-from ..words.stop_words import StopWords
 from .cooccurrence import count_neighbours
 from .corpus import Corpus
 from .lanes import LANES, aligned_zeros
@@ -26,6 +21,7 @@ _FEWEST_EPOCHS = 15
 _CELLS_IN_A_JOB = 1 << 17
 
 
+@dataclass(repr=False, eq=False)
 class GloVe(VectorTrainer):
     """Learn word vectors whose dot products fit the logarithms of co-occurrence counts.
 
@@ -117,58 +113,18 @@ class GloVe(VectorTrainer):
     (2, 8)
     """
 
+    n_components: int = 100
+    _: KW_ONLY
+    window: int = 10
+    x_max: float = 10
+    alpha: float = 0.75
+    learning_rate: float = 0.05
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **VectorTrainer._rules,
         "x_max": POSITIVE,
         "alpha": number(0),
     }
-
-    def __init__(
-        self,
-        n_components: int = 100,
-        *,
-        window: int = 10,
-        x_max: float = 10,
-        alpha: float = 0.75,
-        min_count: int | str = "auto",
-        epochs: int | str = "auto",
-        learning_rate: float = 0.05,
-        max_features: int | None = None,
-        pooling: str = "mean",
-        random_state: int | np.random.RandomState | None = None,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.n_components = n_components
-        self.window = window
-        self.x_max = x_max
-        self.alpha = alpha
-        self.min_count = min_count
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.max_features = max_features
-        self.pooling = pooling
-        self.random_state = random_state
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def _train(self, corpus: Corpus, generator: np.random.Generator) -> VectorTable:
         cells = self._cells(corpus)

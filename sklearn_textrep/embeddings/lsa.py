@@ -1,7 +1,7 @@
 """Dense rows that are learned from text alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -18,10 +18,9 @@ from ..discrete.matrix import rows_of, to_matrix
 from ..discrete.model import TermModel
 from ..discrete.text_vectorizer import TextVectorizer
 from ..text.analyzer import Analyzer
-from ..text.options import AccentOption, Preprocessor, TokenizerOption
+from ..text.options import TextParameters
 from ..text.positions import TokenStream
 from ..text.stream import Stream
-from ..words.stop_words import StopWords
 from .lsa_training import away_from, mean_of, product, term_vectors, unit
 
 # With `max_features`, this bounds the model. A longer term is an address or a code.
@@ -56,7 +55,8 @@ class LsaModel(Record, kind="lsa_model"):
         return away_from(self.mean, unit(sums))
 
 
-class LsaVectorizer(TransformerMixin, Estimator[LsaModel]):
+@dataclass(repr=False, eq=False)
+class LsaVectorizer(TextParameters, TransformerMixin, Estimator[LsaModel]):
     """Learn a few dense columns from text with no labels, in any language.
 
     Texts that are about the same things get close rows, even if they share no word. The
@@ -133,51 +133,19 @@ class LsaVectorizer(TransformerMixin, Estimator[LsaModel]):
     True
     """
 
+    n_components: int = 100
+    _: KW_ONLY
+    word_ngrams: tuple[int, int] | None = (1, 2)
+    char_ngrams: tuple[int, int] | None = (1, 2)
+    subword_ngrams: tuple[int, int] | None = (4, 4)
+    min_df: float = 2
+    max_df: float = 1.0
+    max_features: int | None = 400_000
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TextVectorizer._rules,
         "n_components": integer(1, 4096),
     }
-
-    def __init__(
-        self,
-        n_components: int = 100,
-        *,
-        word_ngrams: tuple[int, int] | None = (1, 2),
-        char_ngrams: tuple[int, int] | None = (1, 2),
-        subword_ngrams: tuple[int, int] | None = (4, 4),
-        min_df: float = 2,
-        max_df: float = 1.0,
-        max_features: int | None = 400_000,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.n_components = n_components
-        self.word_ngrams = word_ngrams
-        self.char_ngrams = char_ngrams
-        self.subword_ngrams = subword_ngrams
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_features = max_features
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn a vector for each term of the documents `X`."""

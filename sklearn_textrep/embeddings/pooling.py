@@ -20,7 +20,7 @@ from .._kernels.text.term_table import TermTable
 from ..counting.rows import Rows
 from ..discrete.tfidf import inverse_document_frequency
 from ..text.analyzer import Analyzer, Batch
-from ..text.options import TEXT_RULES
+from ..text.options import TEXT_RULES, TextParameters
 from ..text.positions import TokenStream
 from ..text.stream import Stream
 from ..text.terms import Terms
@@ -101,16 +101,16 @@ class PoolingModel(Record, kind="pooling_model"):
         return np.concatenate([self.table.values[:0], *blocks])
 
 
-class VectorTransformer(TransformerMixin, Estimator[PoolingModel]):
+@dataclass(repr=False, eq=False, kw_only=True)
+class VectorTransformer(TextParameters, TransformerMixin, Estimator[PoolingModel]):
     """Pools the vectors of a document's words."""
+
+    pooling: str = "mean"
 
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         "pooling": one_of("mean", "idf", "max"),
     }
-    pooling: str
-    n_jobs: int | None
-    verbose: bool
 
     def transform(self, X: Documents) -> Array:
         """Give a float32 row for each document. With no known word it is zero."""

@@ -1,7 +1,7 @@
 """Word vectors trained elsewhere."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from os import PathLike
 from typing import ClassVar, Self, cast
 
@@ -14,14 +14,10 @@ from ..counting.rows import Rows
 from ..counting.statistics import count_corpus
 from ..text.analyzer import Batch
 from ..text.options import (
-    AccentOption,
-    Preprocessor,
     TextOptions,
-    TokenizerOption,
 )
 from ..text.positions import TokenStream
 from ..text.stream import Stream
-from ..words.stop_words import StopWords
 from .formats import FORMAT, LIMIT
 from .pooling import PoolingModel, VectorTransformer
 from .vector_file import VectorFile
@@ -35,6 +31,7 @@ from .word_vectors import (
 )
 
 
+@dataclass(repr=False, eq=False)
 class PretrainedVectors(VectorTransformer):
     """Pool given word vectors for each document. Only ``pooling="idf"`` needs a fit.
 
@@ -105,47 +102,17 @@ class PretrainedVectors(VectorTransformer):
            [0. , 0. ]], dtype=float32)
     """
 
+    vectors: FilePath | WordVectors
+    _: KW_ONLY
+    format: str | None = None
+    limit: int | None = None
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **VectorTransformer._rules,
         "vectors": VECTORS,
         "format": FORMAT,
         "limit": LIMIT,
     }
-
-    def __init__(
-        self,
-        vectors: FilePath | WordVectors,
-        *,
-        format: str | None = None,
-        limit: int | None = None,
-        pooling: str = "mean",
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.vectors = vectors
-        self.format = format
-        self.limit = limit
-        self.pooling = pooling
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Load the vectors, and for ``pooling="idf"`` learn the IDF from `X`."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -29,8 +30,16 @@ _DIVERGED = 1e4
 _ENOUGH_WORDS, _MOST_EPOCHS = 5_000_000, 100
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class VectorTrainer(VectorTransformer):
     """Learns its vectors from the corpus."""
+
+    n_components: int = 100
+    min_count: int | str = "auto"
+    max_features: int | None = None
+    epochs: int | str = "auto"
+    learning_rate: float
+    random_state: int | np.random.RandomState | None = None
 
     _rules: ClassVar[Mapping[str, Rule]] = {
         **VectorTransformer._rules,
@@ -40,10 +49,6 @@ class VectorTrainer(VectorTransformer):
         "learning_rate": POSITIVE,
         "random_state": RANDOM_STATE,
     }
-    n_components: int
-    epochs: int | str
-    learning_rate: float
-    random_state: int | np.random.RandomState | None
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Train vectors for the words of the documents `X`."""

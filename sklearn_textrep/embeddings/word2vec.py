@@ -1,6 +1,7 @@
 """Word2vec."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
 from os import PathLike
 from typing import ClassVar
 
@@ -14,11 +15,7 @@ from .._core.validation import NONE, InvalidInputError, Rule, integer, number, o
 from .._kernels.embeddings.word2vec import Trainer
 from ..text.options import (
     TEXT_RULES,
-    AccentOption,
-    Preprocessor,
-    TokenizerOption,
 )
-from ..words.stop_words import StopWords
 from .corpus import END_OF_DOCUMENT, Corpus
 from .input_rows import InputRows, with_words_of
 from .lanes import aligned_zeros
@@ -57,6 +54,7 @@ def split_into_jobs(text: Ids) -> Iterator[Ids]:
         text = text[size:]
 
 
+@dataclass(repr=False, eq=False)
 class Word2Vec(VectorTrainer):
     """Learn word vectors by predicting nearby words, and pool them for each document.
 
@@ -188,6 +186,15 @@ class Word2Vec(VectorTrainer):
     True
     """
 
+    architecture: str = "skipgram"
+    _: KW_ONLY
+    window: int = 5
+    negative: int = 5
+    learning_rate: float = 0.025
+    subsample: float | str = "auto"
+    subword_range: tuple[int, int] | None = None
+    initial_vectors: FilePath | WordVectors | None = None
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **VectorTrainer._rules,
         "architecture": one_of("skipgram", "cbow"),
@@ -196,59 +203,6 @@ class Word2Vec(VectorTrainer):
         "initial_vectors": NONE | VECTORS,
         "subsample": number(0, 1) | one_of("auto"),
     }
-
-    def __init__(
-        self,
-        architecture: str = "skipgram",
-        *,
-        n_components: int = 100,
-        window: int = 5,
-        negative: int = 5,
-        min_count: int | str = "auto",
-        epochs: int | str = "auto",
-        learning_rate: float = 0.025,
-        subsample: float | str = "auto",
-        max_features: int | None = None,
-        pooling: str = "mean",
-        random_state: int | np.random.RandomState | None = None,
-        subword_range: tuple[int, int] | None = None,
-        initial_vectors: FilePath | WordVectors | None = None,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.architecture = architecture
-        self.n_components = n_components
-        self.window = window
-        self.negative = negative
-        self.min_count = min_count
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.subsample = subsample
-        self.max_features = max_features
-        self.pooling = pooling
-        self.random_state = random_state
-        self.subword_range = subword_range
-        self.initial_vectors = initial_vectors
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def _reaches_pruned_words(self) -> bool:
         return self.subword_range is not None or self.initial_vectors is not None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,15 +17,12 @@ from .._kernels.language.ngram_tree import NGramTree
 from .._kernels.text.term_table import TermTable
 from ..text.options import (
     TEXT_RULES,
-    AccentOption,
-    Preprocessor,
     TextOptions,
-    TokenizerOption,
+    TextParameters,
 )
 from ..text.positions import TokenStream
 from ..text.stream import Stream
 from ..text.terms import Terms
-from ..words.stop_words import StopWords
 from . import smoothing
 from .arpa_model import ArpaModel
 from .arpa_reader import MAX_ORDER, read_arpa
@@ -35,7 +33,8 @@ from .markers import END, FIRST_WORD, MARKERS, START, UNKNOWN
 _SET_BY_THE_FILE = ("order", "smoothing", "alpha")
 
 
-class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
+@dataclass(repr=False, eq=False)
+class NGramLanguageModel(TextParameters, TransformerMixin, Estimator[BackoffModel]):
     """The probability of each word, given the few before it.
 
     Each document is one sentence, between the markers ``"<s>"`` and ``"</s>"``. Any
@@ -129,6 +128,12 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
     ['面', '饭']
     """
 
+    order: int = 3
+    smoothing: str = "kneser_ney"
+    _: KW_ONLY
+    alpha: float = 1.0
+    analyzer: str = "word"
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         "order": integer(1, MAX_ORDER),
@@ -136,41 +141,6 @@ class NGramLanguageModel(TransformerMixin, Estimator[BackoffModel]):
         "alpha": number(1e-12, 1e12),
         "analyzer": one_of("word", "char", "char_nospace"),
     }
-
-    def __init__(
-        self,
-        order: int = 3,
-        smoothing: str = "kneser_ney",
-        *,
-        alpha: float = 1.0,
-        analyzer: str = "word",
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        stop_words: StopWords | None = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.order = order
-        self.smoothing = smoothing
-        self.alpha = alpha
-        self.analyzer = analyzer
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.stop_words = stop_words
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Count the n-grams of the documents `X`, and smooth them."""

@@ -1,6 +1,7 @@
 """Key phrases of documents and of groups."""
 
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 from .._core.base import Estimator
@@ -11,10 +12,8 @@ from ..counting.statistics import count_corpus
 from ..text.analyzer import Analyzer
 from ..text.options import (
     TEXT_RULES,
-    AccentOption,
-    Preprocessor,
     TextOptions,
-    TokenizerOption,
+    TextParameters,
 )
 from ..text.profiles import KEYWORDS, PHRASES
 from ..text.stream import Stream
@@ -26,7 +25,8 @@ from .keyword_model import KeywordModel, Keywords
 from .phrase_model import PhraseModel
 
 
-class KeywordExtractor(Estimator[KeywordModel | PhraseModel]):
+@dataclass(repr=False, eq=False)
+class KeywordExtractor(TextParameters, Estimator[KeywordModel | PhraseModel]):
     """Find the phrases that say most about each document, or set a group apart.
 
     It needs no fit. One on documents of the same kind tells it which words are common.
@@ -86,6 +86,16 @@ class KeywordExtractor(Estimator[KeywordModel | PhraseModel]):
     ['Bank of England', '机器学习']
     """
 
+    top_k: int | None = 10
+    _: KW_ONLY
+    method: str = "phrases"
+    idf: FilePath = "corpus"
+    min_length: int = 2
+    keep_numbers: bool = False
+    stop_words: StopWords | None = "auto"
+    ngram_range: tuple[int, int] | str = "auto"
+    join_chinese: bool = False
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         **TEXT_RULES,
         "top_k": NONE | integer(1),
@@ -97,47 +107,6 @@ class KeywordExtractor(Estimator[KeywordModel | PhraseModel]):
         "keep_numbers": BOOLEAN,
         "stop_words": one_of("auto") | STOP_WORDS,
     }
-
-    def __init__(
-        self,
-        top_k: int | None = 10,
-        *,
-        method: str = "phrases",
-        idf: FilePath = "corpus",
-        min_length: int = 2,
-        keep_numbers: bool = False,
-        stop_words: StopWords | None = "auto",
-        ngram_range: tuple[int, int] | str = "auto",
-        join_chinese: bool = False,
-        tokenizer: TokenizerOption = None,
-        token_pattern: str | None = None,
-        lowercase: bool = True,
-        strip_accents: AccentOption = None,
-        preprocessor: Preprocessor = None,
-        input: str = "content",
-        encoding: str = "utf-8",
-        decode_error: str = "strict",
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.top_k = top_k
-        self.method = method
-        self.idf = idf
-        self.min_length = min_length
-        self.keep_numbers = keep_numbers
-        self.stop_words = stop_words
-        self.ngram_range = ngram_range
-        self.join_chinese = join_chinese
-        self.tokenizer = tokenizer
-        self.token_pattern = token_pattern
-        self.lowercase = lowercase
-        self.strip_accents = strip_accents
-        self.preprocessor = preprocessor
-        self.input = input
-        self.encoding = encoding
-        self.decode_error = decode_error
-        self.n_jobs = n_jobs
-        self.verbose = verbose
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Learn the IDF from the documents `X`. With a table, `X` is not read."""

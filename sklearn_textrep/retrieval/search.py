@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from itertools import compress
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -58,6 +58,7 @@ _VECTORIZER = NONE | Rule(
 )
 
 
+@dataclass(repr=False, eq=False)
 class SearchIndex(Estimator[Collection]):
     """Find the documents that best match a query, or each other.
 
@@ -103,6 +104,13 @@ class SearchIndex(Estimator[Collection]):
     [(4, 6)]
     """
 
+    vectorizer: Any = None
+    _: KW_ONLY
+    weights: Sequence[float] | None = None
+    synonyms: Iterable[Iterable[str]] | FilePath | None = None
+    unknown_terms: str = "count"
+    n_jobs: int | None = None
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         "vectorizer": _VECTORIZER
         | Rule(
@@ -126,21 +134,6 @@ class SearchIndex(Estimator[Collection]):
         "unknown_terms": one_of("ignore", "count"),
         "n_jobs": N_JOBS,
     }
-
-    def __init__(
-        self,
-        vectorizer: Any = None,
-        *,
-        weights: Sequence[float] | None = None,
-        synonyms: Iterable[Iterable[str]] | FilePath | None = None,
-        unknown_terms: str = "count",
-        n_jobs: int | None = None,
-    ) -> None:
-        self.vectorizer = vectorizer
-        self.weights = weights
-        self.synonyms = synonyms
-        self.unknown_terms = unknown_terms
-        self.n_jobs = n_jobs
 
     def fit(
         self, X: Documents, y: object = None, *, ids: Iterable[Hashable] | None = None

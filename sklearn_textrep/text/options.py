@@ -87,21 +87,35 @@ TEXT_RULES: Mapping[str, Rule] = {
 _READ = {*TEXT_RULES, "_kept_analyzer"}
 
 
-@dataclass(frozen=True)
-class TextOptions:
-    """An estimator's text parameters. The defaults stand in for those it lacks."""
+@dataclass(repr=False, eq=False, kw_only=True)
+class ReadingParameters:
+    """The parameters of every estimator that reads documents."""
 
-    analyzer: AnalyzerOption = "word"
+    input: str = "content"
+    encoding: str = "utf-8"
+    decode_error: str = "strict"
+    verbose: bool = False
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class TextParameters(ReadingParameters):
+    """The parameters of every estimator that cuts text into terms."""
+
     tokenizer: TokenizerOption = None
     token_pattern: str | None = None
     lowercase: bool = True
     strip_accents: AccentOption = None
     preprocessor: Preprocessor = None
     stop_words: StopWords | None = None
+    n_jobs: int | None = None
+
+
+@dataclass(kw_only=True)
+class TextOptions(TextParameters):
+    """An estimator's text parameters. The defaults stand in for those it lacks."""
+
+    analyzer: AnalyzerOption = "word"
     ngram_range: tuple[int, int] = (1, 1)
-    input: str = "content"
-    encoding: str = "utf-8"
-    decode_error: str = "strict"
     # What an estimator settles itself: its job, and any stages that it makes.
     profile: Profile = PLAIN
     own_cutter: Cutter | None = None

@@ -1,6 +1,7 @@
 """The public Tokenizer."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -38,6 +39,7 @@ from .terms import Terms
 _KINDS = (*KEEP_WHOLE, "auto")
 
 
+@dataclass(repr=False, eq=False)
 class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     """Cut Chinese, English or mixed text into words. It does not change their case.
 
@@ -117,6 +119,19 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     [['这家', '云吞面馆', '很', '好'], []]
     """
 
+    method: str = "auto"
+    _: KW_ONLY
+    user_words: UserWords | None = None
+    dictionary: FilePath | None = None
+    hmm: bool = True
+    keep_symbols: bool | str = "auto"
+    script: str = "auto"
+    keep_whole: Collection[str] = "auto"
+    keep_tags: Collection[str] | None = None
+    for_search: bool = False
+    user_frequencies: bool | str = "auto"
+    stem: str | None = "auto"
+
     _rules: ClassVar[Mapping[str, Rule]] = {
         "method": one_of(*METHODS),
         "user_words": NONE | COLLECTION | PATH,
@@ -142,33 +157,6 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         "stem": NONE | one_of("auto", *LANGUAGES),
     }
     _first_use_fits = True
-
-    def __init__(
-        self,
-        method: str = "auto",
-        *,
-        user_words: UserWords | None = None,
-        dictionary: FilePath | None = None,
-        hmm: bool = True,
-        keep_symbols: bool | str = "auto",
-        script: str = "auto",
-        keep_whole: Collection[str] = "auto",
-        keep_tags: Collection[str] | None = None,
-        for_search: bool = False,
-        user_frequencies: bool | str = "auto",
-        stem: str | None = "auto",
-    ) -> None:
-        self.method = method
-        self.user_words = user_words
-        self.dictionary = dictionary
-        self.hmm = hmm
-        self.keep_symbols = keep_symbols
-        self.script = script
-        self.keep_whole = keep_whole
-        self.keep_tags = keep_tags
-        self.for_search = for_search
-        self.user_frequencies = user_frequencies
-        self.stem = stem
 
     def __call__(self, text: str) -> list[str]:
         """Give the tokens of one text."""
