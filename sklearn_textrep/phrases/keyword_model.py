@@ -18,10 +18,11 @@ from ..text.grams import SINGLE_WORDS
 from ..text.positions import offsets_of, ranges
 from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
-from ..words.word_files import HAN
+from ..words.scripts import HAN
 from .idf_tables import IdfTable, table_of
 
 Keywords: TypeAlias = list[tuple[str, float]]
+_SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -72,7 +73,7 @@ class KeywordModel(Record, kind="keyword_model"):
         if not self.join_chinese:
             return candidates, idf, column_of
         # A phrase may now be spelt as a word is. The two are one, and the commoner.
-        names = [re.sub(f"(?<={HAN}) | (?={HAN})", "", t) for t in candidates.strings()]
+        names = [_SPACE_BY_HAN.sub("", term) for term in candidates.strings()]
         joined = Terms.from_strings(sorted(set(names)))
         column_of[ids] = places = joined.find(names)
         lowest = np.full(len(joined), np.inf)

@@ -20,9 +20,8 @@ from ..text.stream import Stream
 from ..text.terms import Terms
 from ..text.tokenizer import Tokenizer
 from ..words.jieba_data import FIRST_HAN, hidden_markov_model
-from ..words.scripts import TABLES, simplifier
+from ..words.scripts import HAN, TABLES, simplifier
 from ..words.stop_words import BUILT_IN
-from ..words.word_files import HAN
 
 MIN_DOCUMENTS = 5
 MAX_TOKENS = 5
@@ -157,7 +156,7 @@ def _read(texts: Documents, cutter: DictionaryCutter) -> TokenRow:
         ids, offsets = analyzer.scan(Batch(batch.first_row, distinct), table, True)
         parts.append(ids)
         lengths.append(np.diff(offsets))
-    is_chinese = re.compile(f"{HAN}+").fullmatch
+    is_chinese = re.compile(f"[{HAN}]+").fullmatch
     tokens = [t if is_chinese(t) else "" for t in Terms.from_table(table).strings()]
     spellings, new_ids = _numbered(tokens)
     rows = np.arange(len(seen), dtype=np.int32).repeat(np.concatenate(lengths))

@@ -16,9 +16,8 @@ from ..text.positions import offsets_of, ranges
 from ..text.terms import Terms
 from ..words.function_words import DEGREES, FUNCTION_TAGS, FUNCTION_WORDS, NEGATIONS
 from ..words.jieba_data import FIRST_HAN, LAST_HAN
-from ..words.scripts import SIMPLIFY, simplifier
+from ..words.scripts import HAN, SIMPLIFY, simplifier
 from ..words.stop_words import ACRONYMS
-from ..words.word_files import HAN
 
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
@@ -282,7 +281,7 @@ def _tokens_of(analyzer: Analyzer, batch: Batch) -> _Tokens:
 def _may_have_han(document: Any) -> bool:
     if not isinstance(document, str):
         return True
-    return not document.isascii() and re.search(HAN, document) is not None
+    return not document.isascii() and re.search(f"[{HAN}]", document) is not None
 
 
 def _pieces_of(
@@ -300,7 +299,7 @@ def _pieces_of(
 def _written(tokens: list[str]) -> tuple[str, Array]:
     """Give a text for tokens that have none, and their spans in it."""
     spaces = [
-        " " * (not re.fullmatch(f"{HAN}{HAN}", a[-1:] + b[:1]))
+        " " * (not re.fullmatch(f"[{HAN}][{HAN}]", a[-1:] + b[:1]))
         for a, b in zip(["", *tokens], tokens, strict=False)
     ]
     parts = list(map(str.__add__, spaces, tokens))

@@ -16,13 +16,13 @@ from .._core.records import Record, parameters_for
 from .._core.typing import Documents
 from .._core.validation import InvalidInputError, not_a_token, too_long
 from .._kernels.text.scanner import MAX_DOCUMENT_LENGTH
+from ..words.scripts import HAN
 
 _SLICE = 4096
 # Outside a fit, so few documents may all be numbers by chance.
 _FEW_NUMBERS = 2
 TOKEN_LISTS = (list, tuple, np.ndarray)
-_HAN = "[\u4e00-\u9fff]"
-_SENTENCE = rf"\w\s+\w|\w[，。！？；]|{_HAN}{{5}}"
+_SENTENCE = rf"\w\s+\w|\w[，。！？；]|[{HAN}]{{5}}"
 
 
 def iterate_documents(
@@ -244,7 +244,7 @@ def check_not_wrapped(documents: Sequence[Any], is_fit: bool) -> None:
         return
     texts = [cell for row in rows[:200] for cell in row if isinstance(cell, str)]
     # Where every row has as many items, a shorter one is a sentence too.
-    pattern = _SENTENCE + f"|{_HAN}{{4}}" * (width > 1 and len(rows) >= 10)
+    pattern = _SENTENCE + f"|[{HAN}]{{4}}" * (width > 1 and len(rows) >= 10)
     sentences = [text for text in texts if re.search(pattern, text)]
     if sentences and 2 * len(sentences) >= len(texts):
         fix = "Pass the strings themselves, as in df['text'] or [row[0] for row in X]."

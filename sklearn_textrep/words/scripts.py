@@ -1,4 +1,4 @@
-"""The folds that write Traditional Chinese in Simplified characters."""
+"""The ranges of scripts, and the folds from Traditional to Simplified Chinese."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,8 +9,11 @@ from .._core.caching import load_once
 from .._core.unicode import DOUBTFUL, MORE_SIMPLIFIED, SIMPLIFIED
 from .._kernels.words.dictionary import read_dictionary
 from .._kernels.words.scripts import LISTED_FREQUENCY, Simplifier
+from .._kernels.words.trie import Trie
 from . import jieba_data
-from .lexicon import load_lexicon
+
+# The inside of a regex character class: the characters that jieba cuts as Chinese.
+HAN = f"{chr(jieba_data.FIRST_HAN)}-{chr(jieba_data.LAST_HAN)}"
 
 SIMPLIFY = "token_simplified"
 # Each fold's forms, and those that the dictionary must confirm. Saved models name a
@@ -28,8 +31,7 @@ def simplifier(fold: str) -> Simplifier:
     forms, doubtful = TABLES[fold]
     if not doubtful:
         return Simplifier(forms)
-    words = load_lexicon(None, (), True, False).words
-    return Simplifier(forms, doubtful, words, _only_simplified())
+    return Simplifier(forms, doubtful, _stock_words(), _only_simplified())
 
 
 def simplifier_for(
@@ -55,9 +57,15 @@ def _simplifier_with(fold: str, listed: tuple[str, ...]) -> Simplifier:
 
 @load_once(4)
 def _new_doubtful_words(dictionary: str) -> tuple[str, ...]:
-    stock = load_lexicon(None, (), True, False).words
+    stock = _stock_words()
     found = re.findall(rf"(?m)^[^\s{_DOUBTFUL}]*+[{_DOUBTFUL}]\S*", dictionary)
     return tuple(word for word in found if not stock.frequency(word, 0))
+
+
+def _stock_words() -> Trie:
+    from .lexicon import load_lexicon  # Imported late, as it needs HAN.
+
+    return load_lexicon(None, (), True, False).words
 
 
 @cache
