@@ -177,9 +177,6 @@ def compare_with_the_union(arguments):
     print_header("Against the peers", *UNION_SETS, "Mean")
     for name, score in {
         "`TextVectorizer()`": with_svm(lambda _: textrep.TextVectorizer()),
-        "`TextVectorizer(use_labels=True)`": with_svm(
-            lambda _: textrep.TextVectorizer(use_labels=True)
-        ),
         "scikit-learn's union": with_svm(sklearn_union),
         "fastText": with_fasttext,
         "`SmoothedTfidf()`": with_svm(lambda _: textrep.SmoothedTfidf()),

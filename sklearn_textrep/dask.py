@@ -18,7 +18,6 @@ from sklearn.base import clone
 from ._core.base import Estimator
 from ._core.extras import import_extra
 from ._core.validation import InvalidInputError
-from .counting.labels import Labels
 from .counting.statistics import Statistics
 from .discrete.hashed import HashedVectorizer
 from .discrete.model import Recipe
@@ -50,8 +49,8 @@ def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
         lists are read here.
     collection : dask.bag.Bag or dask.dataframe.Series
         The documents. They never leave the workers.
-    y : dask.bag.Bag or dask.dataframe.Series, default=None
-        The labels, in the same partitions. Only `TextVectorizer` uses them.
+    y : ignored
+        As in the estimator's own `fit`, labels are not used.
 
     Returns
     -------
@@ -72,16 +71,7 @@ def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
     recipe = fitted._recipe()
     analyzer = fitted._with_overrides(recipe.analyzer)
     shared = _sent_once(replace(recipe, analyzer=analyzer))
-    labels = [None] * len(partitions)
-    if y is not None and fitted._labels([]) is not None:
-        labels = _partitions(y)
-        if len(labels) != len(partitions):
-            raise InvalidInputError(
-                f"y has {len(labels)} partitions and the documents {len(partitions)}. "
-                "Take both from one frame or bag."
-            )
-    pairs = zip(partitions, labels, strict=True)
-    parts = [delayed(_count)(shared, *pair) for pair in pairs]
+    parts = [delayed(_count)(shared, partition) for partition in partitions]
     # Neighbours are merged, which keeps the order in which terms were first seen.
     while len(parts) > 1:
         starts = range(0, len(parts), _MERGED_AT_ONCE)
@@ -161,13 +151,9 @@ def _let_dask_join_sparse_arrays() -> None:
         joins.register(sparse.csr_array, joins.dispatch(sparse.csr_matrix))
 
 
-def _count(recipe: Recipe, partition: Any, y: Any) -> Statistics:
+def _count(recipe: Recipe, partition: Any) -> Statistics:
     _refuse_printed_rows(partition)
-    _refuse_printed_rows(y if len(getattr(y, "shape", ())) < 2 else None)
-    labels = None if y is None else Labels.read(y)
-    return recipe.count(
-        Stream.of(recipe.analyzer, partition, fits=True), labels
-    ).statistics
+    return recipe.count(Stream.of(recipe.analyzer, partition, fits=True)).statistics
 
 
 def _merge(recipe: Recipe, *parts: Statistics) -> Statistics:
@@ -185,7 +171,7 @@ def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:
 
 def _refuse_printed_rows(partition: Any) -> None:
     """Refuse lists or bytes that Dask has turned into text."""
-    if partition is None or isinstance(partition, Iterator):  # It can be read once.
+    if isinstance(partition, Iterator):  # It can be read once.
         return
     head = islice(iterate_documents(partition, any_type=True), 100)
     texts = [row for row in head if isinstance(row, str) and row not in ("", "[]")]

@@ -13,7 +13,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 
 from estimators import CASES, build, outcome
-from support import LABELS, REVIEWS
+from support import REVIEWS
 
 import sklearn_textrep as textrep
 
@@ -43,9 +43,6 @@ def fit_all(folder):
     for model in models.values():
         model.fit(REVIEWS)
     models["partial"] = textrep.SmoothedTfidf(min_df=2).partial_fit(REVIEWS)
-    models["labelled"] = textrep.TextVectorizer(use_labels=True).partial_fit(
-        REVIEWS, LABELS
-    )
     return models
 
 

@@ -251,11 +251,6 @@ def with_tokenizers():
     Tokenizer = textrep.Tokenizer
     from_file = Tokenizer(user_words="deleted_words.txt")
     yield "text_with_file", textrep.TextVectorizer(tokenizer=from_file).fit(CORPUS)
-    labels = [number % 2 for number in range(len(CORPUS))]
-    yield (
-        "text_with_labels",
-        textrep.TextVectorizer(use_labels=True).fit(CORPUS, labels),
-    )
     yield "text_jieba", textrep.TextVectorizer(tokenizer="jieba").fit(CORPUS)
     words = {"玛丽·居里": None, "餅乾的顔色": None, "铁路": 1}
     settings = {
@@ -297,10 +292,7 @@ def indexes_to_add_to():
 
 
 def with_other_settings():
-    index, labels = textrep.SearchIndex, [number % 2 for number in range(len(CORPUS))]
-    labelled = textrep.TextVectorizer(use_labels=True)
-    yield "index_ignoring", index(textrep.OneHot(), unknown_terms="ignore").fit(CORPUS)
-    yield "partial_with_labels", labelled.partial_fit(CORPUS, labels)
+    index = textrep.SearchIndex
     synonyms = [["颱風", "風暴"], ["soup", "broth", "good service"]]
     yield "index_synonyms", index(synonyms=synonyms).fit(CORPUS)
     cutting = make_pipeline(textrep.Tokenizer(), textrep.BM25())

@@ -8,9 +8,9 @@ import sklearn
 from estimators import CASES, build, outcome
 from scipy import sparse
 from sklearn.base import clone
-from support import LABELS, REVIEWS, assert_same_matrix, dense
+from support import REVIEWS, assert_same_matrix, dense
 
-from sklearn_textrep import SmoothedTfidf, TextVectorizer, Tokenizer, Word2Vec
+from sklearn_textrep import SmoothedTfidf, Tokenizer, Word2Vec
 from sklearn_textrep import dask as on_dask
 
 distributed = pytest.importorskip("distributed")
@@ -119,20 +119,6 @@ def test_wrong_arguments():
         on_dask.fit(Word2Vec(), uneven_bag())
 
 
-def test_text_vectorizer_learns_from_labels_as_in_one_fit():
-    import dask
-
-    texts, y = (
-        bag.from_sequence(items * 3, npartitions=5) for items in (REVIEWS, LABELS)
-    )
-    with dask.config.set(scheduler="threads"):
-        fitted = on_dask.fit(TextVectorizer(use_labels=True), texts, y)
-    expected = TextVectorizer(use_labels=True).fit(REVIEWS * 3, LABELS * 3)
-    assert_same_matrix(fitted.transform(REVIEWS), expected.transform(REVIEWS), 0)
-    with pytest.raises(ValueError, match="2 partitions"):
-        on_dask.fit(TextVectorizer(use_labels=True), texts, y.repartition(2))
-
-
 @pytest.mark.parametrize(
     ("interface", "container"),
     [("sparray", sparse.csr_array), ("spmatrix", sparse.csr_matrix)],
@@ -164,10 +150,6 @@ def test_rows_that_dask_printed_are_refused(row):
         fitted = SmoothedTfidf().fit(REVIEWS)
         with pytest.raises(ValueError, match="convert-string"):
             on_dask.transform(fitted, series_of(row)).compute()
-        with pytest.raises(ValueError, match="convert-string"):
-            on_dask.fit(
-                TextVectorizer(use_labels=True), series_of("差"), series_of(row)
-            )
 
 
 @pytest.mark.parametrize(
@@ -210,12 +192,15 @@ def test_token_lists_and_text_in_brackets_are_taken():
 
 
 def test_dask_tells_two_fits_with_the_same_parameters_apart():
-    bag = dask_bag.from_sequence(["red wine", "green tea"], npartitions=1)
-    models = [BagOfWords().fit([word]) for word in ("red", "tea")]
+    dask = pytest.importorskip("dask")
+    texts = bag.from_sequence(["red wine", "green tea"], npartitions=1)
+    models = [SmoothedTfidf().fit([word]) for word in ("red", "tea")]
 
     def counts(texts, model):
         return model.transform(texts).toarray().ravel().tolist()
 
-    rows = dask.compute(*(bag.map_partitions(counts, model) for model in models))
+    rows = dask.compute(
+        *(texts.map_partitions(counts, model) for model in models), scheduler="sync"
+    )
     assert rows == ([1, 0], [0, 1])
-    assert dask.delayed(models[1]).vocabulary_.compute() == {"tea": 0}
+    assert dask.delayed(models[1]).vocabulary_.compute(scheduler="sync") == {"tea": 0}

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from .._core.records import Saveable, from_plain, to_plain
-from .compact import compacted, expanded
+from .compact import compacted
 from .migrations import FORMAT_VERSION, migrate_attributes, migrate_model
 from .path_parameters import paths_as_strings, paths_restored
 from .plain import Plain
@@ -29,7 +29,7 @@ def load_model(state: Plain, owner: object) -> Any:
     """Read what `model_state` gave, in this release or an earlier one."""
     _check_version(state, owner)
     try:
-        return from_plain(expanded(migrate_model(state, owner)))
+        return from_plain(migrate_model(state, owner))
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         name = type(owner).__name__
         raise ValueError(f"This saved {name} is damaged: {error}.") from error

@@ -11,17 +11,19 @@ from typing import Any
 import numpy as np
 
 from .._core.records import from_plain, to_plain
+from .compact import expanded
+from .labelled import accumulator_3
 from .old_model import OldModel
 from .plain import Plain, Rewrites, rewritten
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def migrate_model(state: Plain, owner: object) -> Any:
     if "format_version" not in state:  # Format 1 saved an analyzer's bare fields.
         kind = "wordpiece_analyzer" if "pieces" in state else "analyzer"
         state = {"format_version": 1, "model": {"record": kind, **state}}
-    model = state["model"]
+    model = expanded(state["model"])
     for version in range(state["format_version"], FORMAT_VERSION):
         model = rewritten(model, _FROM_FORMAT[version], owner)
     return model
@@ -35,7 +37,13 @@ def migrate_attributes(state: Plain, class_name: str) -> Plain:
     # Format 2 noted so that it had loaded an estimator of format 1.
     version = attributes.pop("_format", version)
     if state["model"] is None:
-        attributes["_model_builder"] = to_plain(OldModel(version))
+        attributes.setdefault("_model_builder", to_plain(OldModel(version)))
+    for name in _GONE.get(class_name, ()):
+        attributes.pop(name, None)
+    return attributes if version > 2 else _attributes_2(attributes, class_name, version)
+
+
+def _attributes_2(attributes: Plain, class_name: str, version: int) -> Plain:
     for name, default in _WERE_AUTO.get(class_name, {}).items():
         value = attributes.get(name)
         if type(value) is type(default) and value == default:
@@ -48,6 +56,7 @@ def migrate_attributes(state: Plain, class_name: str) -> Plain:
     return attributes
 
 
+_GONE = {"TextVectorizer": ["use_labels"]}
 # Defaults that are now "auto". The saved model, or OldModel, has what they meant.
 _WERE_AUTO = {
     "Tokenizer": {
@@ -63,6 +72,18 @@ _WERE_FIXED: dict[str, Plain] = {
     "KeywordExtractor": {"method": "tfidf"},
     "SentenceEncoder": {"precision": "stored"},
 }
+
+
+def _statistics_3(old: Plain, owner: object) -> Plain:
+    """Any counts by class are left for the record that holds these."""
+    if old.get("by_class") is None:
+        old.pop("by_class", None)
+    return old
+
+
+def _term_model_3(old: Plain, owner: object) -> Plain:
+    old["statistics"].pop("by_class", None)  # Its weights have what they gave.
+    return old
 
 
 def _without_format_2(old: Plain, owner: object) -> Plain:
@@ -208,5 +229,10 @@ _FROM_FORMAT: dict[int, Rewrites] = {
         "matrix_part": _without_format_2,
         "vector_file": lambda old, _: old | {"record": "vector_file_2"},
         "sentence_model": lambda old, _: old | {"precision": "stored"},
+    },
+    3: {
+        "statistics": _statistics_3,
+        "term_model": _term_model_3,
+        "accumulator": accumulator_3,
     },
 }

@@ -1,15 +1,21 @@
 """The classes that only old pickles need, most of them by paths which are gone."""
 
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+import numpy as np
+
+from .._core.typing import Array
+from ..counting.statistics import Statistics
 from ..discrete.bm25 import BM25
+from ..discrete.text_vectorizer import TextWeights
 from ..embeddings.vector_file import VectorFile
 from ..embeddings.word_vectors import VectorTable
 from ..phrases.keywords import KeywordExtractor
 from ..text.analyzer import Analyzer
+from ..text.terms import Terms
 
 
 class _SearchBM25(BM25):
@@ -32,6 +38,22 @@ class _VectorFile2(VectorFile, kind="vector_file_2"):
         values = table.values.copy()
         values[rows] = table.subwords.compose(table.terms.take(rows), values[rows])
         return replace(table, values=values)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _LabelledWeights(TextWeights, kind="labelled_weights"):
+    """Learns the weights that labels gave. See labelled.py."""
+
+    terms: Terms
+    concentration: Array
+
+    def learn(self, statistics: Statistics) -> Any:
+        plain: Any = TextWeights(self.dtype).learn(statistics)
+        concentration = self.concentration[statistics.terms.ids_in(self.terms.table)]
+        factors = np.copysign(
+            plain.idf**0.5 * concentration**0.25, plain.signed_factors
+        )
+        return TextWeights(self.dtype, plain.idf, factors.astype(self.dtype))
 
 
 _CLASS_AT = {

@@ -18,7 +18,6 @@ from ..text.analyzer import Batch
 from ..text.positions import TokenStream
 from ..text.stream import Stream
 from ..text.terms import NO_TERMS, Terms, columns_of
-from .labels import ClassCounter, ClassCounts, Labels
 from .rows import Rows, RowStack
 
 
@@ -33,34 +32,24 @@ class Statistics(Record, kind="statistics"):
     # In terms, those outside `terms` included.
     total_length: int
     longest_document: int
-    by_class: ClassCounts | None = None
 
-    def take(self, ids: Array, column_of: Ids | None = None) -> Self:
-        """Keep these terms. `column_of` is the inverse of `ids`, if that is at hand."""
+    def take(self, ids: Array) -> Self:
+        """Keep these terms."""
         if len(ids) == len(self.terms) and (ids[1:] > ids[:-1]).all():
             return self
         places = ids.astype(np.intp)  # Each take would convert them again.
         document_frequency = self.document_frequency.take(places)
         term_frequency = self.term_frequency.take(places)
         del places  # The copy of the terms is a fit's peak of memory.
-        by_class = self.by_class
-        if by_class is not None:
-            if column_of is None:
-                column_of = columns_of(ids, len(self.terms))
-            by_class = by_class.renumbered(column_of)
         return replace(
             self,
-            by_class=by_class,
             terms=self.terms.take(ids),
             document_frequency=document_frequency,
             term_frequency=term_frequency,
         )
 
     def plus(self, other: Self) -> tuple[Self, Ids, Ids]:
-        """Add two corpora with sorted terms, but not their counts by class.
-
-        Also gives the new ids of the terms of each.
-        """
+        """Add two corpora with sorted terms. Also gives the new ids of each one's."""
         terms, ids, other_ids = self.terms.union(other.terms)
 
         def add(field: str) -> Counts:
@@ -89,14 +78,7 @@ class TermCounter:
     vocabulary `is_fixed`.
     """
 
-    def __init__(
-        self,
-        given: Terms = NO_TERMS,
-        is_fixed: bool = False,
-        labels: Labels | None = None,
-        rows_are_kept: bool = False,
-    ) -> None:
-        self._classes = ClassCounter(labels, rows_are_kept)
+    def __init__(self, given: Terms = NO_TERMS, is_fixed: bool = False) -> None:
         self._given = given
         self.grows = not is_fixed
         self.table = given.table if is_fixed else given.new_table()
@@ -107,9 +89,6 @@ class TermCounter:
         """Count a stream of ids in `table`. The rows are not sorted yet."""
         return Rows(*self._tally.count(*stream, len(self.table)), stream.lengths)
 
-    def count_classes(self, rows: Rows, first_row: int) -> None:
-        self._classes.count(first_row, rows.columns, rows.offsets, len(self.table))
-
     def add(self, other: Statistics, ids: Ids | None = None) -> Ids:
         """Add another corpus, and give its terms' `ids` here, which may be known.
 
@@ -119,11 +98,6 @@ class TermCounter:
         if ids is None:
             self._forget_uncounted()
             ids = other.terms.ids_in(self.table, self.grows)
-        if other.by_class is not None and other.n_documents:
-            n_documents = self.n_documents + other.n_documents
-            self._classes.add(
-                other.by_class.renumbered(ids), n_documents, len(self.table)
-            )
         self._tally.add(
             ids,
             other.document_frequency,
@@ -134,10 +108,6 @@ class TermCounter:
             other.longest_document,
         )
         return ids
-
-    @property
-    def n_documents(self) -> int:
-        return self._tally.n_documents
 
     def statistics(self, is_last_use: bool = False) -> Statistics:
         self._forget_uncounted()
@@ -150,12 +120,10 @@ class TermCounter:
             self._tally.n_documents,
             self._tally.total_length,
             self._tally.longest_document,
-            self._classes.total(len(terms)),
         )
 
     def _forget_uncounted(self) -> None:
         """Drop what an interrupted `add` left behind."""
-        self._classes.forget_past(self.n_documents)
         n_terms = max(self._tally.n_terms, len(self._given))
         if len(self.table) > n_terms:
             terms = Terms.from_table(self.table)
@@ -189,16 +157,13 @@ def count_corpus(
     is_fixed: bool = False,
     keep: type[Rows | TokenStream] | None = None,
     first_seen: bool = False,
-    labels: Labels | None = None,
 ) -> CountedCorpus:
     """Count a corpus, and `keep` each batch's rows, its token stream or nothing.
 
     Each thread has a counter of its own, so none waits for another. The terms may come
     in any order, unless it is asked to be that `first_seen`.
     """
-    counters: dict[int, TermCounter] = defaultdict(
-        lambda: TermCounter(given, is_fixed, labels, keep is Rows)
-    )
+    counters: dict[int, TermCounter] = defaultdict(lambda: TermCounter(given, is_fixed))
 
     growth: list[_Growth] = []
 
@@ -209,11 +174,7 @@ def count_corpus(
             batch, counter.table, counter.grows, counter.cache
         )
         rows = counter.count(tokens)
-        if keep is not Rows:
-            counter.count_classes(rows, batch.first_row)
-        elif labels is not None:  # They are counted later, but too few are refused now.
-            labels.check_length(batch.first_row + len(rows.lengths), is_final=False)
-        step = _Growth(thread, batch.first_row, len(counter.table))
+        step = _Growth(thread, len(counter.table))
         return step, tokens if keep is TokenStream else rows
 
     def kept() -> Iterator[Rows | TokenStream]:
@@ -225,9 +186,6 @@ def count_corpus(
     stack = RowStack.of(cast(Iterator[Rows], kept())) if keep is Rows else None
     parts = list(kept()) if stack is None else stack.blocks
     blocks = [(step.thread, part) for step, part in zip(growth, parts, strict=False)]
-    if stack is not None:
-        for step, rows in zip(growth, stack.blocks, strict=True):
-            counters[step.thread].count_classes(rows, step.first_row)
 
     with stream.analyzer.holding_terms():
         if len(counters) > 1 and not (first_seen or is_fixed or len(given)):
@@ -235,8 +193,6 @@ def count_corpus(
         else:
             total = TermCounter(given, is_fixed) if len(counters) != 1 else None
             statistics, term_ids = _add_in_turn(total, counters, growth)
-    if labels is not None:
-        labels.check_length(statistics.n_documents, is_final=True)
     return CountedCorpus(statistics, blocks, term_ids, stack)
 
 
@@ -244,7 +200,6 @@ class _Growth(NamedTuple):
     """A batch's thread, and how many terms that knew after counting it."""
 
     thread: int
-    first_row: int
     n_terms: int
 
 
@@ -258,16 +213,12 @@ _Merged = tuple[Statistics, dict[int, list[Ids]]]
 def _add_in_threads(counters: dict[int, TermCounter]) -> _Sum:
     """Sort each counter's terms, as a fit must anyway, and merge them in pairs."""
     n_threads = len(counters)
-    by_class: dict[int, ClassCounts] = {}
 
     def sort(thread: int) -> _Merged:
         counted = counters.pop(thread).statistics(is_last_use=True)
-        if counted.by_class is not None:
-            by_class[thread] = counted.by_class
         n_terms = len(counted.terms)
         order = counted.terms.sort(np.arange(n_terms, dtype=np.int32))
-        in_order = replace(counted, by_class=None).take(order)
-        return in_order, {thread: [columns_of(order, n_terms)]}
+        return counted.take(order), {thread: [columns_of(order, n_terms)]}
 
     def merge(pair: list[_Merged]) -> _Merged:
         if len(pair) == 1:
@@ -286,16 +237,11 @@ def _add_in_threads(counters: dict[int, TermCounter]) -> _Sum:
     total, translations = sums.pop()
 
     def translate(thread: int) -> tuple[int, Ids | None]:
-        ids = reduce(lambda ids, step: step.take(ids), translations.pop(thread))
-        if thread in by_class:
-            by_class[thread] = by_class[thread].renumbered(ids)
-        return thread, ids
+        return thread, reduce(
+            lambda ids, step: step.take(ids), translations.pop(thread)
+        )
 
-    term_ids = dict(map_in_threads(translate, list(translations), n_threads))
-    if by_class:
-        classes = ClassCounts.sum(list(by_class.values()), len(total.terms), n_threads)
-        total = replace(total, by_class=classes)
-    return total, term_ids
+    return total, dict(map_in_threads(translate, list(translations), n_threads))
 
 
 def _add_in_turn(
@@ -317,7 +263,7 @@ def _number_terms(
     """Add each batch's new terms in turn, which numbers them as one thread would."""
     pieces: dict[int, list[Ids]] = {thread: [] for thread in parts}
     done = dict.fromkeys(parts, 0)
-    for thread, _, n_terms in growth:
+    for thread, n_terms in growth:
         terms = parts[thread].terms
         new = Terms(terms.text, terms.offsets[done[thread] : n_terms + 1])
         pieces[thread].append(new.ids_in(total.table, total.grows))

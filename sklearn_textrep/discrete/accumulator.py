@@ -5,7 +5,6 @@ from typing import Any
 
 from .._core.caching import ProcessLock, cached_property
 from .._core.records import Saveable
-from ..counting.labels import Labels
 from ..counting.statistics import Statistics, TermCounter, count_corpus
 from ..text.analyzer import Analyzer
 from ..text.stream import Stream
@@ -29,7 +28,7 @@ class Accumulator(Saveable, kind="accumulator"):
     def analyzer(self) -> Analyzer:
         return self.recipe.analyzer
 
-    def count(self, stream: Stream, labels: Labels | None) -> Statistics:
+    def count(self, stream: Stream) -> Statistics:
         """Count a batch, at a cost that follows its size. This changes nothing."""
         rest = iter(stream.batches)
         head = list(islice(rest, 2))
@@ -40,8 +39,8 @@ class Accumulator(Saveable, kind="accumulator"):
         del head
         if is_small:
             # Count only the terms that occur, and not every term of the vocabulary.
-            return count_corpus(stream, labels=labels).statistics
-        return self.recipe.count(stream, labels).statistics
+            return count_corpus(stream).statistics
+        return self.recipe.count(stream).statistics
 
     def add(self, batch: Statistics, recipe: Recipe) -> None:
         """Add a batch. From now on, terms are pruned and weighed by `recipe`."""

@@ -8,7 +8,6 @@ import numpy as np
 from .._core.records import Record
 from .._core.typing import Array, Ids
 from .._core.validation import InvalidInputError
-from ..counting.labels import Labels
 from ..counting.rows import Rows
 from ..counting.statistics import CountedCorpus, Statistics, TermCounter, count_corpus
 from ..counting.vocabulary import GivenTerms, Selection
@@ -116,17 +115,13 @@ class Recipe(Record, kind="recipe"):
     weighting: Weighting
 
     def count(
-        self,
-        stream: Stream,
-        labels: Labels | None,
-        keep: type[Rows | TokenStream] | None = None,
+        self, stream: Stream, keep: type[Rows | TokenStream] | None = None
     ) -> CountedCorpus:
         return count_corpus(
             stream,
             given=self.given.terms,
             is_fixed=self.given.is_fixed,
             keep=keep,
-            labels=labels,
             first_seen=self.selection.vocabulary_order == "first_seen",
         )
 
@@ -138,13 +133,10 @@ class Recipe(Record, kind="recipe"):
         return total
 
     def fit(
-        self,
-        stream: Stream,
-        labels: Labels | None,
-        keep: type[Rows | TokenStream] | None = None,
+        self, stream: Stream, keep: type[Rows | TokenStream] | None = None
     ) -> tuple[TermModel, CountedCorpus, Ids]:
         """Count and learn. Also gives the counts, and each counted term's column."""
-        corpus = self.count(stream, labels, keep)
+        corpus = self.count(stream, keep)
         model, column_of = self.learn(corpus.statistics, stream.n_threads)
         return replace(model, saw_token_lists=list in stream.forms), corpus, column_of
 
@@ -163,10 +155,8 @@ class Recipe(Record, kind="recipe"):
             with self.analyzer.holding_terms():
                 ids = self.selection.choose(counted, self.analyzer, n_threads)
                 column_of = columns_of(ids, n_terms)
-                kept = counted.take(ids, column_of)
+                kept = counted.take(ids)
         weighting = self.weighting.learn(kept)
         is_complete = len(ids) == n_terms
-        if not is_complete:  # Only partial_fit would need them, and it cannot go on.
-            kept = replace(kept, by_class=None)
         model = TermModel(self.analyzer, kept, weighting, is_fixed, is_complete)
         return model, column_of

@@ -2,49 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar, Self, cast
+from typing import ClassVar, Self, cast
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from .._core.typing import Array
-from .._core.validation import BOOLEAN, FLOAT_DTYPE, NONE, InvalidInputError, Rule
-from .._kernels.counting.row_sums import entropies
+from .._core.validation import FLOAT_DTYPE, NONE, InvalidInputError, Rule
 from .._kernels.counting.sparse_rows import normalize_by_sign, scale_counts
-from ..counting.labels import ClassCounts, Labels
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
 from ..counting.vocabulary import GivenTerms
 from ..text.grams import Grams
-from ..text.options import (
-    TEXT_RULES,
-    TextOptions,
-)
+from ..text.options import TEXT_RULES, TextOptions
 from ..text.profiles import CLASSIFYING
 from .model import Weighting
 from .tfidf import inverse_document_frequency
 from .vectorizer import Vectorizer
 
 CHARACTER_PREFIX, SUBWORD_PREFIX = "char:", "sub:"
-# A term that is spread evenly over the classes still counts a little.
-_LEAST_CONCENTRATION = 1e-4
-
-
-def concentration(by_class: ClassCounts, n_terms: int) -> Array:
-    """Give 1 - H / ln K, where H is the entropy of a term's counts in the K classes.
-
-    The counts are scaled as if the classes were equally large, and one more is spread
-    evenly over the classes, so that a rare term proves little.
-    """
-    sizes = by_class.sizes
-    n_classes = np.count_nonzero(sizes)
-    scales = sizes.sum() / n_classes / np.maximum(sizes, 1)
-    counts = by_class.terms, by_class.counts, by_class.offsets
-    # In place from here on, as there may be millions of terms.
-    values = entropies(*counts, scales, 1 / n_classes, n_terms)
-    values /= -np.log(n_classes)
-    values += 1
-    return np.maximum(values, _LEAST_CONCENTRATION, out=values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,22 +31,15 @@ class TextWeights(Weighting, kind="text_weights"):
     signed_factors: Array | None = None
 
     def learn(self, statistics: Statistics) -> Self:
-        terms, by_class = statistics.terms, statistics.by_class
+        terms = statistics.terms
         if not statistics.n_documents:
             return self
         idf = inverse_document_frequency(
             statistics.document_frequency, statistics.n_documents, "sklearn", True
         )
-        if by_class is not None and by_class.has_classes:
-            factors = concentration(by_class, len(terms))
-            np.sqrt(factors, out=factors)
-            factors *= idf
-            np.sqrt(factors, out=factors)
-        else:
-            factors = idf.copy()
         is_piece = terms.start_with(CHARACTER_PREFIX) | terms.start_with(SUBWORD_PREFIX)
-        np.negative(factors, out=factors, where=is_piece)
-        signed = factors.astype(self.dtype, copy=False)
+        signed = idf.astype(self.dtype)
+        np.negative(signed, out=signed, where=is_piece)
         return replace(self, idf=idf, signed_factors=signed)
 
     def weigh(self, rows: Rows) -> Array:
@@ -102,10 +71,6 @@ class TextVectorizer(Vectorizer):
         The same for characters.
     subword_ngrams : (int, int) or None, default=(4, 4)
         The same for the letters of a word between "<" and ">".
-    use_labels : bool, default=False
-        Whether a term weighs more the better it tells the classes in `y` apart. The
-        training rows then hold their own labels, so a later step that validates itself,
-        such as a grid search or a calibration, scores too well.
     tokenizer : str, Tokenizer or callable, default=None
         How text is cut into words. By default, symbols are words too.
     token_pattern : str, default=None
@@ -163,19 +128,10 @@ class TextVectorizer(Vectorizer):
     -----
     A term that occurs tf times in a document, and in df of N documents, weighs::
 
-        (1 + ln tf) * idf                      without classes
-        (1 + ln tf) * idf ** 0.5 * c ** 0.25   with K classes
+        (1 + ln tf) * (ln((1 + N) / (1 + df)) + 1)
 
-        idf = ln((1 + N) / (1 + df)) + 1
-        c   = 1 - H / ln K
-
-    H is the entropy of the term's document counts over the classes. A term of few
-    classes is rare too, so the IDF gives up half its power to c. The words of a row are
-    then scaled to length 1, as are its other terms together, and then the whole row.
-
-    `y` may be a column of labels, a list of labels for each row, or a table, in which
-    each column with its value is a class unless that is 0 or -1. A missing label is no
-    class. Numbers with a fraction among them, or a single class, count as no classes.
+    The words of a row are then scaled to length 1, as are its other terms together, and
+    then the whole row.
 
     In a list of tokens, or under your own tokenizer, characters join only within a
     token.
@@ -196,7 +152,6 @@ class TextVectorizer(Vectorizer):
     word_ngrams: tuple[int, int] | None = (1, 2)
     char_ngrams: tuple[int, int] | None = (1, 2)
     subword_ngrams: tuple[int, int] | None = (4, 4)
-    use_labels: bool = False
     _: KW_ONLY
     tie_break: str = "term"
 
@@ -206,7 +161,6 @@ class TextVectorizer(Vectorizer):
             ["word_ngrams", "char_ngrams", "subword_ngrams"],
             NONE | TEXT_RULES["ngram_range"],
         ),
-        "use_labels": BOOLEAN,
         "dtype": FLOAT_DTYPE,
     }
 
@@ -235,9 +189,6 @@ class TextVectorizer(Vectorizer):
 
     def _learns_weights(self) -> bool:
         return True
-
-    def _labels(self, y: Any) -> Labels | None:
-        return Labels.read(y) if self.use_labels and y is not None else None
 
     def _weighting(self, given: GivenTerms) -> TextWeights:
         return TextWeights(np.dtype(self.dtype).name)

@@ -14,7 +14,6 @@ from .._core.caller import warn_of_setting
 from .._core.resources import count_threads
 from .._core.typing import Array, Documents, Matrix
 from .._core.validation import BOOLEAN, DTYPE, InvalidInputError, Rule
-from ..counting.labels import Labels
 from ..counting.rows import RowStack
 from ..counting.vocabulary import (
     VOCABULARY_RULES,
@@ -66,16 +65,14 @@ class Vectorizer(
         """Learn the vocabulary, and any weights, from the documents `X`."""
         recipe = self._recipe()
         stream = self._stream(recipe.analyzer, X, fits=True)
-        self._model = recipe.fit(stream, self._labels(y))[0]
+        self._model = recipe.fit(stream)[0]
         return self
 
     def fit_transform(self, X: Documents, y: object = None) -> Matrix:  # type: ignore[override]
         """Fit on the documents `X` and give their rows, reading them once."""
         recipe = self._recipe()
         stream = self._stream(recipe.analyzer, X, fits=True)
-        model, corpus, column_of = recipe.fit(
-            stream, self._labels(y), recipe.weighting.reads
-        )
+        model, corpus, column_of = recipe.fit(stream, recipe.weighting.reads)
         rows = rows_of(corpus, model, column_of, stream.n_threads)
         del corpus  # The pruned terms would stay in memory beside the matrix.
         matrix = self._assemble(model, rows)
@@ -92,9 +89,7 @@ class Vectorizer(
         before = self._model
         accumulator = self._accumulator(before)
         recipe = self._recipe_with(accumulator.analyzer, accumulator.recipe.given)
-        batch = accumulator.count(
-            self._stream(recipe.analyzer, X, fits=True), self._labels(y)
-        )
+        batch = accumulator.count(self._stream(recipe.analyzer, X, fits=True))
         accumulator.add(batch, recipe)
         while accumulator is not before and not self._swap_model(before, accumulator):
             # Another thread's first batch came sooner, so this one joins it.
@@ -243,10 +238,6 @@ class Vectorizer(
     def _is_word(self, term: str) -> bool:
         """Tell whether a term of a given vocabulary is meant to be found in text."""
         return True
-
-    def _labels(self, y: Any) -> Labels | None:
-        """Read the classes, if the weighting learns from them."""
-        return None
 
     def _selection(self, given: GivenTerms) -> Selection:
         counts = self._counts()

@@ -195,7 +195,7 @@ class LsaVectorizer(TextParameters, TransformerMixin, Estimator[LsaModel]):
         recipe = replace(recipe, selection=selection)
         stream = Stream.of(recipe.analyzer, X, self, fits=True)
         (model, corpus, column_of), n_threads = (
-            recipe.fit(stream, None, Rows),
+            recipe.fit(stream, Rows),
             stream.n_threads,
         )
         rows = rows_of(corpus, model, column_of, n_threads)

@@ -103,7 +103,7 @@ class BM25Part(Part, kind="bm25_part"):
 
     def _learn(self, documents: list[Any]) -> TermModel:
         stream = Stream.of(self._for_documents, documents, self._vectorizer)
-        return self._recipe.learn(self._recipe.count(stream, None).statistics)[0]
+        return self._recipe.learn(self._recipe.count(stream).statistics)[0]
 
     def _prepare_to_add(
         self, documents: list[Any], first_slot: int
