@@ -13,8 +13,24 @@ from .validation import InvalidInputError
 
 
 def with_slashes(path: FilePath) -> str:
-    """Spell a path so that, if it is relative, it holds on every system."""
+    """Spell a path so that, if it is relative, it works on every system."""
     return os.fspath(path).replace(os.sep, "/")
+
+
+def check_unchanged(name: str, checksum: str, expected: str, advice: str = "") -> None:
+    if checksum != expected:
+        raise ValueError(
+            f"{name} has changed since this estimator was fitted, so its output would "
+            f"too. Put the earlier one back, or fit again.{advice}"
+        )
+
+
+def check_is_a_copy(name: FilePath, checksum: str, expected: str, old: str) -> None:
+    if checksum != expected:
+        raise InvalidInputError(
+            f"{name} is not a copy of {old}, which this estimator was fitted with: "
+            "their checksums differ. Give a copy, or fit again."
+        )
 
 
 class Stamp(NamedTuple):
@@ -32,7 +48,7 @@ class Stamp(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FileReference(Record, kind="file_reference"):
-    # As resolved, and as given: a relative path may still hold after a move.
+    # The absolute path, and the one given, which may still work if the project moves.
     paths: tuple[str, str]
     checksum: str
 
@@ -44,12 +60,7 @@ class FileReference(Record, kind="file_reference"):
     def moved_to(self, path: FilePath) -> Self:
         """Refer to the same file in another place."""
         moved = self.to(path)
-        if moved.checksum != self.checksum:
-            raise InvalidInputError(
-                f"{path} is not the file that this estimator was fitted with, which "
-                f"was {self.paths[0]}: their checksums differ. Give a copy of that "
-                "file, or fit again."
-            )
+        check_is_a_copy(path, moved.checksum, self.checksum, self.paths[0])
         return moved
 
     def locate(self) -> Stamp:
@@ -61,11 +72,7 @@ class FileReference(Record, kind="file_reference"):
                 "relocate(), or fit again."
             )
         stamp = Stamp.of(path)
-        if _checksum(stamp) != self.checksum:
-            raise ValueError(
-                f"{path} has changed since this estimator was fitted, so its output "
-                "would too. Put the earlier file back, or fit again."
-            )
+        check_unchanged(path, _checksum(stamp), self.checksum)
         return stamp
 
 

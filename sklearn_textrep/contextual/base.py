@@ -1,8 +1,8 @@
 """What the contextual encoders share: a pretrained network, and nothing to learn."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -10,15 +10,20 @@ from sklearn.exceptions import NotFittedError
 
 from .._core.base import Estimator, Model, numbered_names
 from .._core.typing import Array, Documents
-from ..text.options import ReadingParameters
-from .row_cache import CacheOption, cached_rows
-
-Item = TypeVar("Item", bound=Hashable)
+from .._core.validation import Rule, integer
+from ..text.options import TEXT_RULES, ReadingParameters
+from .row_cache import CACHE, CacheOption, Item, cached_rows
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class ContextualEncoder(ReadingParameters, TransformerMixin, Estimator[Model]):
     cache: CacheOption = False
+
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        **TEXT_RULES,
+        "batch_size": integer(1),
+        "cache": CACHE,
+    }
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Check the parameters and load the network. `X` is not read."""
@@ -45,7 +50,7 @@ class ContextualEncoder(ReadingParameters, TransformerMixin, Estimator[Model]):
         return numbered_names(self, self._width(self._fitted))
 
     def _checked_model(self) -> Model:
-        self._check_parameters()  # Those that say how to run count at once.
+        self._check_parameters()  # A new device or batch_size applies with no refit.
         return self._fitted
 
     def _model_to_relocate(self) -> Model:

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from .._core.caching import cached_property
 from .._core.caller import warn_of_data, warn_of_setting
 from .._core.progress import with_progress
-from .._core.records import Record
 from .._core.typing import Array, Documents, FilePath
 from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, integer, one_of
 from .._kernels.counting.sparse_rows import normalize_rows
-from ..text.options import TEXT_RULES
 from ..text.read import Reader, check_paired
 from . import hub
-from .base import ContextualEncoder, Item, batches_by_length, distinct
+from .base import batches_by_length, distinct
 from .bert_network import BertNetwork, load_network
+from .hub_encoder import HubEncoder, HubModel
 from .own_settings import POOLINGS
-from .row_cache import CACHE
+from .row_cache import Item
 
 # On a CPU, larger batches leave the cache and run slower.
 _TOKENS_IN_A_CPU_BATCH = 2048
@@ -45,13 +43,7 @@ class Window(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class BertModel(Record, kind="bert_model"):
-    reader: Reader
-    # A folder as resolved, and as given: a relative path may still hold after a move.
-    names: tuple[str, str]
-    revision: str | None
-    checksum: str
-    width: int
+class BertModel(HubModel[BertNetwork], kind="bert_model"):
     lowercase: bool
     max_length: int
     truncate: bool
@@ -61,24 +53,20 @@ class BertModel(Record, kind="bert_model"):
     precision: str
     strip_accents: bool = False
     truncate_dim: int | None = None
-    # A model's own normalization comes before that cut, and so leaves shorter rows.
+    # Whether rows are normalized before truncate_dim cuts them, as models' own are.
     normalizes_first: bool = False
 
     @property
     def n_columns(self) -> int:
         return min(self.width, self.truncate_dim or self.width)
 
-    @cached_property
-    def network(self) -> BertNetwork:
-        name = hub.present_name(self.names)
-        network = load_network(name, self.revision)
-        hub.check_unchanged(name, network.checksum, self.checksum)
+    def load(self, name: str) -> BertNetwork:
         if self.max_length < 1:
             warn_of_data("This encoder was saved with no room for text. Fit it again.")
-        return network
+        return load_network(name, self.revision)
 
     def row_settings(self) -> object:
-        """Give all that a text's row depends on, which the model's place is not."""
+        """Give all that a text's row depends on. Where the model lies is left out."""
         settings = self.arguments()
         del settings["reader"], settings["names"], settings["revision"]
         return settings, self.network.identity
@@ -138,7 +126,7 @@ class BertModel(Record, kind="bert_model"):
 
 
 @dataclass(repr=False, eq=False)
-class BertEncoder(ContextualEncoder[BertModel]):
+class BertEncoder(HubEncoder[BertModel]):
     """Give each document a vector from a pretrained BERT. Needs the ``bert`` extra.
 
     The model loads on first use, once in a process, and stays out of pickles. Each
@@ -206,7 +194,6 @@ class BertEncoder(ContextualEncoder[BertModel]):
     model: FilePath = "google-bert/bert-base-chinese"
     pooling: str = "auto"
     _: KW_ONLY
-    revision: str | None = None
     layer: int = -1
     normalize: bool | str = "auto"
     truncate_dim: int | str | None = "auto"
@@ -214,12 +201,9 @@ class BertEncoder(ContextualEncoder[BertModel]):
     long_text: str = "auto"
     lowercase: bool | str = "auto"
     precision: str = "float32"
-    device: str = "cpu"
-    batch_size: int = 32
 
     _rules: ClassVar[Mapping[str, Rule]] = {
-        **TEXT_RULES,
-        **hub.HUB_RULES,
+        **HubEncoder._rules,
         "pooling": one_of("auto", *POOLINGS),
         "layer": integer(-1000, 1000),
         "normalize": _AUTO | BOOLEAN,
@@ -228,8 +212,6 @@ class BertEncoder(ContextualEncoder[BertModel]):
         "long_text": one_of("auto", "window", "truncate"),
         "lowercase": _AUTO | BOOLEAN,
         "precision": one_of("float32", "bfloat16"),
-        "batch_size": integer(1),
-        "cache": CACHE,
     }
 
     def encode_pairs(self, X: Documents, pairs: Documents) -> Array:
@@ -259,14 +241,6 @@ class BertEncoder(ContextualEncoder[BertModel]):
             item for block in _blocks(texts) for item in self._tokens(model, block)
         ]
         return [deepcopy(results[place]) for place in inverse]
-
-    def relocate(self, model: FilePath) -> Self:
-        """Point a fitted encoder at a copy of its model: a folder or a name."""
-        fitted, names = self._model_to_relocate(), hub.names_of(model)
-        network = load_network(names[0], fitted.revision)
-        hub.check_is_a_copy(names[1], network.checksum, fitted.checksum)
-        self._model, self.model = replace(fitted, names=names), model
-        return self
 
     def _tokens(self, model: BertModel, texts: list[str]) -> Iterator[BertTokens]:
         encoded = model.tokenize(texts, return_offsets_mapping=True)

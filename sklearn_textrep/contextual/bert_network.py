@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.caching import ProcessLock, cached_property, load_once
+from .._core.caching import cached_property, load_once
 from .._core.extras import import_extra
 from .._core.typing import Array
 from . import hub
@@ -77,15 +77,12 @@ def _check_weights(name: str, config: Any, report: dict[str, Any]) -> None:
         )
 
 
-class BertNetwork:
+class BertNetwork(hub.Network):
     def __init__(
         self, torch: Any, model: Any, tokenizer: Any, source: tuple[str, str | None]
     ) -> None:
-        self._torch, self._model, self._tokenizer = torch, model, tokenizer
-        self._source = source
-        # A call to the tokenizer changes its settings.
-        self._lock = ProcessLock()
-        self._copies = {("cpu", "float32"): model}
+        super().__init__(torch, model, "float32")
+        self._tokenizer, self._source = tokenizer, source
         self.width = int(model.config.hidden_size)
         self.n_layers = int(model.config.num_hidden_layers)
         self.n_positions = self._count_positions()
@@ -104,7 +101,7 @@ class BertNetwork:
             tokenizer.unk_token_id in tokenizer(text)["input_ids"]
             for text in ("A B Python", "a b python")
         ] == [True, False]
-        # Nor has it accents, which its authors stripped together with the capitals.
+        # It has no accents either: its authors stripped them when they lowercased.
         self.lacks_accents = (
             self.lacks_capitals
             and hasattr(tokenizer, "backend_tokenizer")
@@ -147,7 +144,7 @@ class BertNetwork:
 
     @cached_property
     def _without_accents(self) -> Any:
-        """The tokenizer strips them itself, as it then keeps the spans right."""
+        """A tokenizer that strips accents itself, so that its spans stay right."""
         normalizers = import_extra("tokenizers", "bert").normalizers
         strip = normalizers.BertNormalizer(
             clean_text=False,
@@ -195,16 +192,6 @@ class BertNetwork:
             )
             vectors = states.float().cpu().numpy()
         return [row[:length] for row, length in zip(vectors, lengths, strict=True)]
-
-    def placed(self, device: str, precision: str) -> Any:
-        with self._lock():
-            if (device, precision) not in self._copies:
-                hub.check_device(self._torch, device)
-                dtype = getattr(self._torch, precision)
-                self._copies[device, precision] = deepcopy(self._model).to(
-                    device, dtype
-                )
-            return self._copies[device, precision]
 
     def _clean(self, text: str, lowercase: bool) -> str:
         """Keep each character's place, so that spans point into the user's text."""

@@ -15,15 +15,14 @@ from .._core.records import Record
 from .._core.references import FileReference, Stamp
 from .._core.resources import check_memory
 from .._core.typing import Array, Documents, FilePath
-from .._core.validation import PATH, InvalidInputError, Rule, integer, number, one_of
+from .._core.validation import PATH, InvalidInputError, Rule, number, one_of
 from ..text.analyzer import Analyzer
-from ..text.options import TEXT_RULES, TextOptions, TokenizerOption
+from ..text.options import TextOptions, TokenizerOption
 from ..text.profiles import ELMO
 from ..text.stream import Stream
 from .base import ContextualEncoder, batches_by_length, distinct
 from .elmo_network import CLOSING, OPENING, contextualize, token_vectors
 from .elmo_weights import ElmoWeights, read_weights
-from .row_cache import CACHE
 
 _TOKENS_IN_A_BATCH = 8192
 
@@ -120,7 +119,7 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
     batch_size: int = 64
 
     _rules: ClassVar[Mapping[str, Rule]] = {
-        **TEXT_RULES,
+        **ContextualEncoder._rules,
         "options_file": PATH,
         "weight_file": PATH,
         "layers": one_of("mean", "top")
@@ -133,8 +132,6 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
             ),
         ),
         "pooling": one_of("mean", "max"),
-        "batch_size": integer(1),
-        "cache": CACHE,
     }
 
     def encode_tokens(self, X: Documents) -> list[ElmoTokens]:

@@ -1,4 +1,4 @@
-"""What loading any model by its name on huggingface.co, or from a folder, needs."""
+"""Loading and identifying a model from huggingface.co or from a folder."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -14,19 +15,11 @@ import joblib
 from .._core.caching import ProcessLock
 from .._core.references import Stamp, with_slashes
 from .._core.typing import FilePath
-from .._core.validation import NONE, PATH, STRING, InvalidInputError, Rule
+from .._core.validation import InvalidInputError
 
-HUB_RULES = {
-    "model": PATH._replace(allowed="a model's name or a folder"),
-    "revision": NONE | STRING,
-    "device": Rule(
-        "a device, such as 'cpu' or 'cuda'",
-        lambda value: isinstance(value, str) or type(value).__name__ == "device",
-    ),
-}
-# Its ids show a tokenizer's settings, whatever a release of transformers calls them.
+# The ids of this text reveal a tokenizer's settings, whose names vary by release.
 PROBE = "Café PYTHON's 苹果 1.5"
-# What changes the output without changing a weight.
+# Settings that change the output while the weights stay the same.
 _SETTINGS = "num_attention_heads", "hidden_act", "layer_norm_eps", "is_decoder"
 # Loading changes settings of the whole process, and then puts them back.
 _LOADING = ProcessLock()
@@ -42,17 +35,12 @@ def names_of(model: FilePath) -> tuple[str, str]:
     return os.path.abspath(name) if os.path.isdir(name) else name, name
 
 
-def present_name(names: tuple[str, str]) -> str:
-    """A relative path may still hold after a move."""
-    return next(filter(os.path.isdir, names), names[0])
-
-
 def stamps_of(name: str) -> tuple[Stamp, ...]:
     """Give a folder's files as they are now, at any depth."""
     folder = Path(name)
     if folder.is_dir():
         return tuple(map(Stamp.of, _files_in(folder, set())))
-    # A root or a drive, as the model may have been fitted on another system.
+    # A path from another system, such as C:/bert, is not a name on the hub either.
     if PureWindowsPath(name).anchor or name.startswith("."):
         raise ModelError(
             f"Cannot load the model {name!r}: there is no such folder. If the weights "
@@ -123,7 +111,29 @@ def check_none_missing(name: str, missing: Iterable[str]) -> None:
         raise ModelError(f"The model {name!r} has no weights for {min(used)}.")
 
 
-def check_device(torch: Any, device: str) -> None:
+class Network:
+    """A torch model, with a copy for each device and precision that is asked for."""
+
+    checksum: str
+
+    def __init__(self, torch: Any, model: Any, precision: str | None) -> None:
+        self._torch, self._model = torch, model
+        # A call to the tokenizer changes its settings.
+        self._lock = ProcessLock()
+        self._copies = {("cpu", precision): model}
+
+    def placed(self, device: str, precision: str | None = None) -> Any:
+        """Give the model on a device. With no `precision` it keeps its own."""
+        with self._lock():
+            if (device, precision) not in self._copies:
+                _check_device(self._torch, device)
+                dtype = precision and getattr(self._torch, precision)
+                copy = deepcopy(self._model).to(device, dtype)
+                self._copies[device, precision] = copy
+            return self._copies[device, precision]
+
+
+def _check_device(torch: Any, device: str) -> None:
     try:
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
@@ -131,23 +141,6 @@ def check_device(torch: Any, device: str) -> None:
             f"device={device!r} cannot be used here. It must be one that torch has, "
             f"such as 'cpu' or 'cuda': {error}"
         ) from error
-
-
-def check_unchanged(name: str, checksum: str, expected: str) -> None:
-    if checksum != expected:
-        raise ValueError(
-            f"The model {name!r} has changed since this estimator was fitted, so its "
-            "output would too. Put the earlier one back, or fit again, with a revision "
-            "to pin it."
-        )
-
-
-def check_is_a_copy(name: str, checksum: str, expected: str) -> None:
-    if checksum != expected:
-        raise InvalidInputError(
-            f"{name!r} is not the model that this estimator was fitted with: their "
-            "checksums differ. Give a copy of that model, or fit again."
-        )
 
 
 def settings_of(config: Any) -> list[Any]:
@@ -173,7 +166,7 @@ def identity_of(torch: Any, model: Any, settings: list[Any], tokenizer: Any) -> 
     """Give the key of cached rows. Unlike the checksum, a release may change it."""
     backend = getattr(tokenizer, "backend_tokenizer", tokenizer)
     rules = json.loads(backend.to_str()) if hasattr(backend, "to_str") else {}
-    # Each call sets these two, from the sides.
+    # Each call overwrites these two, so only the sides that they act on count.
     rules |= {
         s: getattr(tokenizer, f"{s}_side", None) for s in ("truncation", "padding")
     }

@@ -1,7 +1,7 @@
 """Rows that were encoded before, kept in this process or in a folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any, TypeAlias, TypeVar
@@ -13,7 +13,7 @@ from .._core.extras import import_extra
 from .._core.typing import Array, FilePath
 from .._core.validation import BOOLEAN, PATH, Rule
 
-Item = TypeVar("Item")
+Item = TypeVar("Item", bound=Hashable)
 CacheOption: TypeAlias = bool | FilePath
 
 CACHE = BOOLEAN | Rule("a folder", lambda value: PATH.accepts(value) and value != "")

@@ -4,20 +4,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from joblib import parallel_config
 
-from .._core.caching import cached_property
-from .._core.records import Record
-from .._core.typing import Array, Documents, FilePath
-from .._core.validation import NONE, STRING, Rule, integer, one_of
-from ..text.options import TEXT_RULES
+from .._core.typing import Array, Documents
+from .._core.validation import NONE, STRING, Rule, one_of
 from ..text.read import Reader
 from . import hub
-from .base import ContextualEncoder, distinct
-from .row_cache import CACHE
+from .base import distinct
+from .hub_encoder import HubEncoder, HubModel
 from .sentence_network import SentenceNetwork, load_sentence_network
 
 _ARE_QUERIES = ContextVar("are_queries", default=False)
@@ -36,27 +33,17 @@ def reading_queries() -> Iterator[None]:
 
 
 @dataclass(frozen=True, eq=False)
-class SentenceModel(Record, kind="sentence_model"):
-    reader: Reader
-    # A folder as resolved, and as given.
-    names: tuple[str, str]
-    revision: str | None
-    checksum: str
-    width: int
+class SentenceModel(HubModel[SentenceNetwork], kind="sentence_model"):
     query_prompt: str
     document_prompt: str
     precision: str = "float32"
 
-    @cached_property
-    def network(self) -> SentenceNetwork:
-        name = hub.present_name(self.names)
-        network = load_sentence_network(name, self.revision, self.precision)
-        hub.check_unchanged(name, network.checksum, self.checksum)
-        return network
+    def load(self, name: str) -> SentenceNetwork:
+        return load_sentence_network(name, self.revision, self.precision)
 
 
 @dataclass(repr=False, eq=False)
-class SentenceEncoder(ContextualEncoder[SentenceModel]):
+class SentenceEncoder(HubEncoder[SentenceModel]):
     """Give each document the vector that a sentence-transformers model gives it.
 
     The length, pooling, dense layers, normalization and prompts are those that the
@@ -104,23 +91,16 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
     its batch. A model whose files lack some weights is an error.
     """
 
-    model: FilePath
     _: KW_ONLY
     query_prompt: str | None = None
     document_prompt: str | None = None
-    revision: str | None = None
     precision: str = "auto"
-    device: str = "cpu"
-    batch_size: int = 32
 
     _rules: ClassVar[Mapping[str, Rule]] = {
-        **TEXT_RULES,
-        **hub.HUB_RULES,
+        **HubEncoder._rules,
         "query_prompt": NONE | STRING,
         "document_prompt": NONE | STRING,
         "precision": one_of("auto", "float32", "stored"),
-        "batch_size": integer(1),
-        "cache": CACHE,
     }
 
     def encode_queries(self, X: Documents) -> Array:
@@ -130,14 +110,6 @@ class SentenceEncoder(ContextualEncoder[SentenceModel]):
         """
         with reading_queries():
             return self._encode(self._checked_model(), X)
-
-    def relocate(self, model: FilePath) -> Self:
-        """Point a fitted encoder at a copy of its model: a folder or a name."""
-        fitted, names = self._model_to_relocate(), hub.names_of(model)
-        network = load_sentence_network(names[0], fitted.revision, fitted.precision)
-        hub.check_is_a_copy(names[1], network.checksum, fitted.checksum)
-        self._model, self.model = replace(fitted, names=names), model
-        return self
 
     def _load(self) -> SentenceModel:
         names = hub.names_of(self.model)

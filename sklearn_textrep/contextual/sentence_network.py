@@ -1,11 +1,10 @@
 """A sentence-transformers model, loaded once in a process."""
 
-from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
-from .._core.caching import ProcessLock, cached_property, load_once
+from .._core.caching import cached_property, load_once
 from .._core.extras import import_extra
 from .._core.typing import Array
 from . import hub
@@ -13,7 +12,7 @@ from . import hub
 # The settings of the library's modules that no weight shows.
 _MODULE_SETTINGS = "pooling_mode", "include_prompt", "query_length", "document_length"
 _QUERY_NAMES, _DOCUMENT_NAMES = ("query",), ("document", "passage", "corpus")
-# Those of its tokenizers for word vectors.
+# The settings of the tokenizers that come with models of word vectors.
 _WORD_SETTINGS = "do_lower_case", "ngram_separator", "max_ngram_length"
 
 
@@ -57,7 +56,7 @@ def _load(
 
 
 def _made_up_weights(network: Any) -> list[str]:
-    """The library drops the report of them, but transformers marks those it read."""
+    """Name the weights that the files lacked. transformers marks those it read."""
     weights = dict(network.named_parameters())
     return [n for n in weights if not hasattr(weights[n], "_is_hf_initialized")]
 
@@ -69,12 +68,10 @@ def _vocabulary_of(tokenizer: Any) -> list[Any]:
     return [sorted(tokenizer.word2idx.items()), sorted(tokenizer.stop_words), settings]
 
 
-class SentenceNetwork:
+class SentenceNetwork(hub.Network):
     def __init__(self, torch: Any, model: Any, version: str) -> None:
-        self._torch, self._model, self._version = torch, model, version
-        # A call changes the settings of the tokenizer.
-        self._lock = ProcessLock()
-        self._copies = {"cpu": model}
+        super().__init__(torch, model, None)
+        self._version = version
         self._configs = [
             module.auto_model.config
             for module in model.modules()
@@ -110,13 +107,6 @@ class SentenceNetwork:
                 show_progress_bar=verbose,
             )
         return np.asarray(rows, np.float32)
-
-    def placed(self, device: str) -> Any:
-        with self._lock():
-            if device not in self._copies:
-                hub.check_device(self._torch, device)
-                self._copies[device] = deepcopy(self._model).to(device)
-            return self._copies[device]
 
     @cached_property
     def identity(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """From word vectors to a row for each document."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,11 +10,9 @@ from sklearn.base import TransformerMixin
 from .._core.base import Estimator, numbered_names
 from .._core.caching import cached_property
 from .._core.records import Record
+from .._core.resources import Result
 from .._core.typing import Array, Documents
-from .._core.validation import (
-    Rule,
-    one_of,
-)
+from .._core.validation import Rule, one_of
 from .._kernels.embeddings.pooling import pool
 from .._kernels.text.term_table import TermTable
 from ..counting.rows import Rows
@@ -26,7 +24,7 @@ from ..text.stream import Stream
 from ..text.terms import Terms
 from .expansions import ids_or_parts
 from .vector_file import VectorFile
-from .word_vectors import Spellings, VectorTable, WordVectors
+from .word_vectors import Spellings, VectorTable, WordVectors, warn_if_most_lack_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +33,11 @@ class PoolingModel(Record, kind="pooling_model"):
     source: VectorTable | VectorFile
     pooling: str
     idf: Array | None
-    # What the table's words go through to match the text.
+    # The folds that are applied to the table's words, so that they match the text.
     folds: tuple[str, ...] = ()
     # Whether a token with no vector, such as "don't", counts as its parts.
     uses_parts: bool = False
-    # How many it was trained on, or 0 if that is not known.
+    # How many documents it was trained on, or 0 if that is not known.
     n_documents: int = 0
 
     @cached_property
@@ -78,13 +76,14 @@ class PoolingModel(Record, kind="pooling_model"):
         stream = self.analyzer.scan(batch, table, grow=True)
         return Terms.from_table(table), stream
 
-    def ids_with_parts(self, batch: Batch) -> TokenStream:
-        """Give ids in `spellings`, with its parts for a token that is not there."""
-        return ids_or_parts(*self.words_of(batch), self.spellings.terms)
-
-    def pool_batch(self, batch: Batch) -> Array:
-        words, stream = self.words_of(batch)
-        return self.pool_any(words, [stream])[0]
+    def scan(
+        self, stream: Stream, use: Callable[[TokenStream], Result]
+    ) -> Iterator[Result]:
+        """Give what `use` makes of each batch's ids in `spellings`."""
+        known = self.spellings.terms
+        if not self.uses_parts:
+            return stream.scan(known, use)
+        return stream.map(lambda batch: use(ids_or_parts(*self.words_of(batch), known)))
 
     @cached_property
     def _highest_idf(self) -> float:
@@ -111,6 +110,7 @@ class VectorTransformer(TextParameters, TransformerMixin, Estimator[PoolingModel
         **TEXT_RULES,
         "pooling": one_of("mean", "idf", "max"),
     }
+    _warns_of_unknown_words: ClassVar[bool] = False
 
     def transform(self, X: Documents) -> Array:
         """Give a float32 row for each document. With no known word it is zero."""
@@ -139,9 +139,25 @@ class VectorTransformer(TextParameters, TransformerMixin, Estimator[PoolingModel
         return isinstance(model.source, VectorTable) or "table" in vars(model)
 
     def _pool(self, model: PoolingModel, stream: Stream) -> Array:
-        if model.table.subwords is not None:
-            return model.stack(stream.map(model.pool_batch))
-        return model.stack(stream.scan(model.spellings.terms, model.pool))
+        counts = [(0, 0)]
+
+        def pool(tokens: TokenStream) -> Array:
+            counts.append((len(tokens.ids), (tokens.ids < 0).sum()))
+            return model.pool(tokens)
+
+        def pool_with_subwords(batch: Batch) -> Array:
+            words, tokens = model.words_of(batch)
+            rows, lacks_vector = model.pool_any(words, [tokens])
+            counts.append((len(tokens.ids), lacks_vector[tokens.ids].sum()))
+            return rows
+
+        if model.table.subwords is None:
+            rows = model.stack(model.scan(stream, pool))
+        else:
+            rows = model.stack(stream.map(pool_with_subwords))
+        if self._warns_of_unknown_words:
+            warn_if_most_lack_vectors(*np.array(counts, np.int64).sum(axis=0))
+        return rows
 
     def _idf(self, frequency: Array, n_documents: int) -> Array | None:
         if self.pooling != "idf":

@@ -7,27 +7,20 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 
-from .._core.references import FileReference
 from .._core.typing import Array, Documents, FilePath
 from .._core.validation import InvalidInputError, Rule
 from ..counting.rows import Rows
-from ..counting.statistics import count_corpus
-from ..text.analyzer import Batch
 from ..text.options import (
     TextOptions,
 )
-from ..text.positions import TokenStream
 from ..text.stream import Stream
 from .formats import FORMAT, LIMIT
 from .pooling import PoolingModel, VectorTransformer
-from .vector_file import VectorFile
+from .vector_file import VectorFile, source_of
 from .word_vectors import (
     VECTORS,
-    VectorTable,
     WordVectors,
     named_folds,
-    table_of,
-    warn_if_most_lack_vectors,
 )
 
 
@@ -113,6 +106,7 @@ class PretrainedVectors(VectorTransformer):
         "format": FORMAT,
         "limit": LIMIT,
     }
+    _warns_of_unknown_words = True
 
     def fit(self, X: Documents | None = None, y: object = None) -> Self:
         """Load the vectors, and for ``pooling="idf"`` learn the IDF from `X`."""
@@ -149,11 +143,7 @@ class PretrainedVectors(VectorTransformer):
         """Give the model, and if it read `X`, those documents again."""
         self._check_parameters()
         analyzer = TextOptions.of(self).resolve_for_fit()
-        source: VectorTable | VectorFile
-        if isinstance(self.vectors, str | PathLike):
-            source = VectorFile(FileReference.to(self.vectors), self.format, self.limit)
-        else:
-            source = table_of(self.vectors)
+        source = source_of(self.vectors, self.format, self.limit)
         model = PoolingModel(
             analyzer, source, self.pooling, None, named_folds(analyzer)
         )
@@ -166,46 +156,18 @@ class PretrainedVectors(VectorTransformer):
             stream = Stream.of(analyzer, cast(Documents, X), self)
             if keeps_batches:
                 stream = stream._replace(batches=list(stream.batches))
-            by_spelling, n_documents = _document_frequency(model, stream)
-            # A row is as common as its commonest spelling.
-            frequency = np.zeros(len(model.table.terms), np.int64)
-            np.maximum.at(frequency, model.spellings.rows[:-1], by_spelling)
-            model = replace(model, idf=self._idf(frequency, n_documents))
+            model = replace(model, idf=self._idf(*_document_frequency(model, stream)))
         _ = model.table  # Held from now on, so that it works after the file is gone.
         return model, stream
 
-    def _pool(self, model: PoolingModel, stream: Stream) -> Array:
-        counts = [(0, 0)]
-
-        def pool(tokens: TokenStream) -> Array:
-            counts.append((len(tokens.ids), (tokens.ids < 0).sum()))
-            return model.pool(tokens)
-
-        def pool_with_subwords(batch: Batch) -> Array:
-            words, tokens = model.words_of(batch)
-            rows, lacks_vector = model.pool_any(words, [tokens])
-            counts.append((len(tokens.ids), lacks_vector[tokens.ids].sum()))
-            return rows
-
-        if model.table.subwords is not None:
-            blocks = stream.map(pool_with_subwords)
-        elif model.uses_parts:
-            blocks = stream.map(lambda batch: pool(model.ids_with_parts(batch)))
-        else:
-            blocks = stream.scan(model.spellings.terms, pool)
-        rows = model.stack(blocks)
-        warn_if_most_lack_vectors(*np.array(counts, np.int64).sum(axis=0))
-        return rows
-
 
 def _document_frequency(model: PoolingModel, stream: Stream) -> tuple[Array, int]:
-    """Count the documents that have each spelling, and all of them."""
-    terms = model.spellings.terms
-    if not model.uses_parts:
-        counted = count_corpus(stream, given=terms, is_fixed=True).statistics
-        return counted.document_frequency, counted.n_documents
-    frequency, n_documents = np.zeros(len(terms), np.int64), 0
-    for rows in stream.map(lambda batch: Rows.from_stream(model.ids_with_parts(batch))):
-        np.add.at(frequency, rows.columns, 1)
+    """Count the documents that have each word, and all of them."""
+    by_spelling, n_documents = np.zeros(len(model.spellings.terms), np.int64), 0
+    for rows in model.scan(stream, Rows.from_stream):
+        np.add.at(by_spelling, rows.columns, 1)
         n_documents += len(rows.lengths)
+    # A word is as common as its commonest spelling.
+    frequency = np.zeros(len(model.table.terms), np.int64)
+    np.maximum.at(frequency, model.spellings.rows[:-1], by_spelling)
     return frequency, n_documents

@@ -2,26 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
-from os import PathLike
 from typing import ClassVar
 
 import numpy as np
 
 from .._core.progress import with_progress
-from .._core.references import FileReference
 from .._core.resources import count_threads, map_in_threads
 from .._core.typing import Array, Counts, FilePath, Ids
 from .._core.validation import NONE, InvalidInputError, Rule, integer, number, one_of
 from .._kernels.embeddings.word2vec import Trainer
-from ..text.options import (
-    TEXT_RULES,
-)
+from ..text.options import TEXT_RULES
 from .corpus import END_OF_DOCUMENT, Corpus
 from .input_rows import InputRows, with_words_of
 from .lanes import aligned_zeros
 from .trainer import VectorTrainer
-from .vector_file import VectorFile
-from .word_vectors import VECTORS, VectorTable, WordVectors, named_folds, table_of
+from .vector_file import VectorFile, source_of
+from .word_vectors import VECTORS, VectorTable, WordVectors, named_folds
 
 _FEWEST_EPOCHS = 5
 # subsample="auto" thins the words that are above both this share and this count.
@@ -208,13 +204,10 @@ class Word2Vec(VectorTrainer):
         return self.subword_range is not None or self.initial_vectors is not None
 
     def _initial_table(self) -> VectorTable | None:
-        given = self.initial_vectors
-        if given is None:
+        if self.initial_vectors is None:
             return None
-        if isinstance(given, str | PathLike):
-            table = VectorFile(FileReference.to(given), None, None).load()
-        else:
-            table = table_of(given)
+        source = source_of(self.initial_vectors)
+        table = source.load() if isinstance(source, VectorFile) else source
         if (width := table.values.shape[1]) != self.n_components:
             raise InvalidInputError(
                 f"initial_vectors have {width} dimensions, but n_components is "

@@ -59,6 +59,14 @@ def named_folds(analyzer: Analyzer) -> tuple[str, ...]:
     return tuple(fold for fold in analyzer.normalizer.folds if isinstance(fold, str))
 
 
+def _folded(terms: Terms, folds: tuple[str, ...]) -> list[str]:
+    """Fold the words as the lines of one text, which is much quicker than singly."""
+    words = terms.strings()
+    text = "\n".join("" if "\n" in word else word for word in words)
+    lines = zip(words, Normalizer(folds)(text).split("\n"), strict=False)
+    return [word if "\n" in word else line for word, line in lines]
+
+
 @dataclass(frozen=True, eq=False)
 class VectorTable(Record, kind="vector_table"):
     terms: Terms
@@ -84,25 +92,12 @@ class VectorTable(Record, kind="vector_table"):
         return vectors, rows
 
     def spellings(self, folds: tuple[str, ...]) -> Spellings:
-        """Let folded text find its vectors, as "paris" finds that of "Paris".
-
-        A listed word keeps its own. Of several that fold alike the first counts, which
-        is usually the commonest.
-        """
+        """Let folded text find its vectors, as "paris" finds that of "Paris"."""
         if folds not in self._spellings:
-            # As one text of lines, which is much quicker than word by word.
-            words = self.terms.strings() if folds else []
-            words = ["" if "\n" in word else word for word in words]
-            lines = Normalizer(folds)("\n".join(words)).split("\n")
-            firsts: dict[str, int] = {}
-            for row, (word, folded) in enumerate(zip(words, lines, strict=False)):
-                if folded != word:
-                    firsts.setdefault(folded, row)
-            forms = Terms.from_strings(firsts)
-            new = np.flatnonzero(forms.ids_in(self.terms.table) < 0)
-            terms = self.terms.followed_by(forms.take(new)) if len(new) else self.terms
-            new_rows = np.fromiter(firsts.values(), int)[new]
-            rows = np.concatenate([np.arange(len(self.terms)), new_rows, [-1]])
+            new = self.terms.new_spellings(_folded(self.terms, folds)) if folds else {}
+            forms = Terms.from_strings(new)
+            terms = self.terms.followed_by(forms) if new else self.terms
+            rows = np.append(np.arange(len(self.terms)), [*new.values(), -1])
             self._spellings[folds] = Spellings(terms, rows.astype(np.int32))
         return self._spellings[folds]
 
@@ -375,7 +370,7 @@ class WordVectors:
 
 
 def _at_length_1(vectors: Array) -> Array:
-    """A vector of zeros stays."""
+    """Scale each vector to length 1. A vector of zeros is left as it is."""
     squares = np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64)
     lengths = np.sqrt(np.where(squares, squares, 1))[:, None]
     return np.divide(vectors, lengths, out=np.empty_like(vectors))
@@ -390,9 +385,3 @@ VECTORS = (
     | Rule("a WordVectors", lambda value: isinstance(value, WordVectors))
     | _KEYED_VECTORS
 )
-
-
-def table_of(vectors: Any) -> VectorTable:
-    """Give the table of vectors that are in memory."""
-    is_ours = isinstance(vectors, WordVectors)
-    return (vectors if is_ours else WordVectors.from_gensim(vectors))._table

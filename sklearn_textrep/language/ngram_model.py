@@ -15,11 +15,7 @@ from .._core.typing import Array, Documents, FilePath
 from .._core.validation import STRING, InvalidInputError, Rule, integer, number, one_of
 from .._kernels.language.ngram_tree import NGramTree
 from .._kernels.text.term_table import TermTable
-from ..text.options import (
-    TEXT_RULES,
-    TextOptions,
-    TextParameters,
-)
+from ..text.options import TEXT_RULES, TextOptions, TextParameters
 from ..text.positions import TokenStream
 from ..text.stream import Stream
 from ..text.terms import Terms
@@ -311,7 +307,7 @@ class NGramLanguageModel(TextParameters, TransformerMixin, Estimator[BackoffMode
     def set_params(self, **params: Any) -> Self:
         """Set parameters. After `from_arpa`, only `n_jobs` and `verbose` can change."""
         if isinstance(self._model, ArpaModel):
-            # The others count from the next fit, and this model has none.
+            # The others would apply at the next fit, and this model cannot be fitted.
             now = self.get_params()  # type: ignore[no-untyped-call]
             for name in sorted(params.keys() & now.keys() - {"n_jobs", "verbose"}):
                 old, new = now[name], params[name]

@@ -20,18 +20,16 @@ from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
 from ..words.scripts import HAN
 from .idf_tables import IdfTable, table_of
+from .units import LETTER_OR_DIGIT, NUMBER
 
 Keywords: TypeAlias = list[tuple[str, float]]
 _SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")
-
-_NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 @dataclass(frozen=True, eq=False)
 class KeywordModel(Record, kind="keyword_model"):
     analyzer: Analyzer
-    # Those that the analyzer leaves in. No keyword may hold one.
+    # The stop words that the analyzer does not remove. No keyword may contain one.
     stop_words: tuple[str, ...]
     min_length: int
     keep_numbers: bool
@@ -72,7 +70,7 @@ class KeywordModel(Record, kind="keyword_model"):
         idf = self._idf_table.look_up(candidates, self.idf_in_either_script)
         if not self.join_chinese:
             return candidates, idf, column_of
-        # A phrase may now be spelt as a word is. The two are one, and the commoner.
+        # Without its spaces a phrase may equal a word. They merge, with the lower IDF.
         names = [_SPACE_BY_HAN.sub("", term) for term in candidates.strings()]
         joined = Terms.from_strings(sorted(set(names)))
         column_of[ids] = places = joined.find(names)
@@ -86,9 +84,9 @@ class KeywordModel(Record, kind="keyword_model"):
         usable = {
             word
             for word in strings[:n_words]
-            if word not in self._stop_set and _LETTER_OR_DIGIT.search(word)
+            if word not in self._stop_set and LETTER_OR_DIGIT.search(word)
         }
-        numbers = set() if self.keep_numbers else set(filter(_NUMBER.fullmatch, usable))
+        numbers = set() if self.keep_numbers else set(filter(NUMBER.fullmatch, usable))
         # A user's phrase is one word, even where a longer term splits at its spaces.
         parts = usable.union(*(word.split(" ") for word in usable if " " in word))
 

@@ -10,11 +10,7 @@ from .._core.typing import Documents, FilePath
 from .._core.validation import BOOLEAN, NONE, Rule, integer, one_of
 from ..counting.statistics import count_corpus
 from ..text.analyzer import Analyzer
-from ..text.options import (
-    TEXT_RULES,
-    TextOptions,
-    TextParameters,
-)
+from ..text.options import TEXT_RULES, TextOptions, TextParameters
 from ..text.profiles import KEYWORDS, PHRASES
 from ..text.stream import Stream
 from ..words import jieba_data

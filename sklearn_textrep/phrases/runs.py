@@ -5,8 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._core.typing import Array
+from ..text.offsets import code_points
 from ..text.positions import offsets_of
-from .units import Units, code_points
+from .units import Units
 
 # Odd, so that it has an inverse among 64-bit numbers.
 _BASE = 0x9E3779B97F4A7C15
@@ -23,7 +24,7 @@ class Runs(NamedTuple):
     code: Array
     # Where each group starts.
     groups: Array
-    # That of each unit alone.
+    # The hash of each single unit.
     unit_code: Array
 
     @classmethod
@@ -59,7 +60,7 @@ def grouped(codes: Array, documents: Array) -> tuple[Array, Array]:
 
 
 def _running_hash(units: Units) -> tuple[Array, Array]:
-    """Give a polynomial of the text up to each bound, and what undoes its shift."""
+    """Give the hash of the text before each unit, and 1 / _BASE ** its length."""
     characters = code_points(units.folded)
     powers, inverses = (
         np.cumprod(np.full(len(characters) + 1, factor, np.uint64))

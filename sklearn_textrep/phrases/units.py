@@ -12,6 +12,7 @@ from .._core.typing import Array
 from .._kernels.text.term_table import TermTable
 from ..text.analyzer import Analyzer, Batch
 from ..text.dictionary_cutter import DictionaryCutter
+from ..text.offsets import code_points
 from ..text.positions import offsets_of, ranges
 from ..text.terms import Terms
 from ..words.function_words import DEGREES, FUNCTION_TAGS, FUNCTION_WORDS, NEGATIONS
@@ -19,9 +20,9 @@ from ..words.jieba_data import FIRST_HAN, LAST_HAN
 from ..words.scripts import HAN, SIMPLIFY, simplifier
 from ..words.stop_words import ACRONYMS
 
-_NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
-_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
-# What a regular plural and its singular lose to be alike, as viru-s and viru-ses do.
+NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*%?")
+LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+# Removed so that a plural equals its singular: virus and viruses both give viru.
 _ENDING = re.compile(
     r"(?<=\w\w\w)(?:(?<=[ui])s(?:es?)?|(?<=ss|.x)es|(?<=[cs]h|.o)es?|(?<!s)(?<!^new)s)$"
 )
@@ -56,7 +57,7 @@ class Units(NamedTuple):
     # Its first token's id in `words`.
     word: Array
     words: Terms
-    # The units with no case, plural or script, and where each starts in that.
+    # The units joined, in lower case, singular and Simplified, and where each starts.
     folded: str
     bounds: Array
     # A hash of each document, to tell copies by.
@@ -83,7 +84,7 @@ class _Words(NamedTuple):
     is_number: Array
     is_mark: Array
     is_inflected: Array
-    # What it is in `Units.folded`: first each word as a singular, then each as it is.
+    # Each word's spelling in `Units.folded`: all as singulars, then all unchanged.
     keys: Array
 
     @classmethod
@@ -98,8 +99,8 @@ class _Words(NamedTuple):
         is_han = np.bincount(owners, minlength=len(words)) > 0
         flags, others = np.zeros((3, len(words)), bool), keys[~is_han].tolist()
         flags[:, ~is_han] = [
-            [bool(_NUMBER.fullmatch(word)) for word in others],
-            [not _LETTER_OR_DIGIT.search(word) for word in others],
+            [bool(NUMBER.fullmatch(word)) for word in others],
+            [not LETTER_OR_DIGIT.search(word) for word in others],
             [len(word) > 6 and word.endswith(("ed", "ly")) for word in others],
         ]
         # The spaces keep "art" from being a part of "start".
@@ -225,10 +226,6 @@ def units_of(analyzer: Analyzer, batch: Batch, keep_numbers: bool) -> Units:
         bounds=ends[offsets_of(last - first + 1)],
         hashes=[hash(text[a : b - 1]) for a, b in pairwise(starts.tolist())],
     )
-
-
-def code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
 def _gaps(

@@ -22,7 +22,7 @@ from .cut import Content, Cutter, RuleCutter, Scans
 from .grams import SINGLE_WORDS, Grams
 from .normalize import CASE_FOLDS, Normalizer
 from .offsets import NOWHERE, spans_of_joined
-from .positions import TokenStream, offsets_of
+from .positions import TokenStream
 from .read import (
     Reader,
     as_tokens,
@@ -104,19 +104,15 @@ class Analyzer(Record, kind="analyzer"):
     ) -> TokenStream:
         """Give a batch's terms as ids in `table`. The work runs without the GIL."""
         documents, first_row = batch.documents, batch.first_row
-        try:
+        with self.holding_terms():
             if self._respelling is None:
                 return TokenStream(
                     *self._kernel.scan(documents, table, grow, first_row, cache)
                 )
-            ids, offsets = self._kernel.scan(
-                documents, own := TermTable(), True, first_row, None
-            )
-            forms, ids, counts = respelt(Terms.from_table(own), self._respelling, ids)
-            ids = forms.ids_in(table, grow).take(ids)
-        except MemoryError as error:
-            raise self._out_of_memory() from error
-        return TokenStream(ids, offsets_of(counts)[offsets])
+            own = TermTable()
+            raw = TokenStream(*self._kernel.scan(documents, own, True, first_row, None))
+            forms, stream = respelt(Terms.from_table(own), raw, self._respelling)
+            return stream._replace(ids=forms.ids_in(table, grow).take(stream.ids))
 
     def analyze(self, document: Any, tags: bool = False, row: int = 0) -> Analysis:
         """Give one document's tokens and terms, with their places in its text."""
@@ -137,9 +133,10 @@ class Analyzer(Record, kind="analyzer"):
         tokens, terms, is_respelt = trace(kernel, prepared, spans, words, table, tagger)
         if self._respelling is not None:
             vocabulary, table = Terms.from_table(table), TermTable()
-            forms, ids, counts = respelt(vocabulary, self._respelling, terms["id"])
-            terms = terms.repeat(counts)
-            terms["id"] = forms.ids_in(table, grow=True).take(ids)
+            one_a_row = TokenStream(terms["id"], np.arange(len(terms) + 1))
+            forms, stream = respelt(vocabulary, one_a_row, self._respelling)
+            terms = terms.repeat(stream.lengths)
+            terms["id"] = forms.ids_in(table, grow=True).take(stream.ids)
         if is_respelt:  # The folds of tokens come after the spans are taken.
             folds += tuple(f for f in self._fused_folds if not f.startswith("token_"))
         if not text:
@@ -176,7 +173,15 @@ class Analyzer(Record, kind="analyzer"):
         try:
             yield
         except MemoryError as error:
-            raise self._out_of_memory() from error
+            longest = max(self.grams, key=lambda grams: grams.longest)
+            cause, fix = "The documents hold", "Pass"
+            if longest.longest > 1:
+                cause = f"{longest.parameter}={longest.range} gives"
+                fix = f"Narrow {longest.parameter}, pass"
+            raise MemoryError(
+                f"{cause} more distinct terms than fit in memory. All are held until "
+                f"they are pruned. {fix} less text, or give a fixed vocabulary."
+            ) from error
 
     @cached_property
     def n_orders(self) -> int:
@@ -253,17 +258,6 @@ class Analyzer(Record, kind="analyzer"):
 
     def _from_tokens(self, tokens: Sequence[str]) -> Content:
         return tokens if self.cutter.keeps_token_lists else " ".join(tokens)
-
-    def _out_of_memory(self) -> MemoryError:
-        longest = max(self.grams, key=lambda grams: grams.longest)
-        cause, fix = "The documents hold", "Pass"
-        if longest.longest > 1:
-            cause = f"{longest.parameter}={longest.range} gives"
-            fix = f"Narrow {longest.parameter}, pass"
-        return MemoryError(
-            f"{cause} more distinct terms than fit in memory. All are held until they "
-            f"are pruned. {fix} less text, or give a fixed vocabulary."
-        )
 
     @cached_property
     def _folds_in_python(self) -> Normalizer:

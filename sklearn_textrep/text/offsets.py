@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import strip_accents_unicode
 
 from .._core.typing import Array
 from .._core.unicode import SIMPLIFIED
+from ..words.scripts import UNSPACED
 
 Span: TypeAlias = tuple[int, int]
 
@@ -21,9 +22,8 @@ NOWHERE = -1
 _LONGEST_CLUSTER = 500
 _SHORTEST_STEM = 3
 _LONGEST_GAP = 10_000
-_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff"
 # A word of a script with spaces, a number, or any other character but white space.
-_UNIT = rf"((?:[^\W\d_{_UNSPACED}][\u0300-\u036f]*+)++|\d+|\S)"
+_UNIT = rf"((?:[^\W\d_{UNSPACED}][\u0300-\u036f]*+)++|\d+|\S)"
 
 
 def before_fold(
@@ -78,9 +78,9 @@ def _n_shared(one: str, other: str) -> int:
 
 
 def before_rewrite(spans: Array, text: str, rewritten: str) -> Array:
-    """Undo what a user's function did, by the units that both texts have.
+    """Undo what a user's function did, by matching the units of the two texts.
 
-    A span has a place only if all its units have one, and stand together there.
+    A span is placed only if all its units are found side by side in `text`.
     """
     old_spans, new_spans, match = _aligned(text, rewritten)
     if not (len(old_spans) and len(new_spans)):
@@ -103,7 +103,7 @@ def _aligned(text: str, rewritten: str) -> tuple[Array, Array, Array]:
     # Most functions only change case, spaces or punctuation, or cut a text short.
     for ignored in r"\s", r"[\W_]":
         old_text, new_text = (re.sub(ignored, " ", t) for t in (text, rewritten))
-        old, new = (_letters(t.lower()) for t in (old_text, new_text))
+        old, new = (code_points(t.lower()) for t in (old_text, new_text))
         is_aligned = len(old) + len(new) == len(text) + len(rewritten)
         kept = [np.flatnonzero(letters != ord(" ")) for letters in (old, new)]
         n_kept = len(kept[1])
@@ -118,7 +118,7 @@ def _aligned(text: str, rewritten: str) -> tuple[Array, Array, Array]:
     return old_spans, new_spans, _match(old, new, len(ids))
 
 
-def _letters(text: str) -> Array:
+def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
@@ -139,8 +139,8 @@ def _plain_form(unit: str) -> str:
 def _match(old: Array, new: Array, n_ids: int) -> Array:
     """Give each new unit's place among the old ones, or NOWHERE.
 
-    Where both have a unit equally often, the kth is the kth. The same rule then holds
-    within each gap between such matches. What is still left is uncertain.
+    If both texts have a unit equally often, its occurrences are paired in order. The
+    same is then done within each gap between pairs. Any other unit gets no place.
     """
     match, is_taken = np.full(len(new), NOWHERE), np.zeros(len(old), bool)
     for _ in range(8):
@@ -185,7 +185,7 @@ def find_tokens(tokens: Sequence[str], text: str) -> Array:
     ):
         sought[starts[gap], ends[gap], tokens[i]].append(i)
     for (start, end, token), numbers in sought.items():
-        is_unspaced = re.match(f"[{_UNSPACED}]", token)
+        is_unspaced = re.match(f"[{UNSPACED}]", token)
         if end - start <= _LONGEST_GAP and (
             is_unspaced or len(token) >= _SHORTEST_STEM
         ):

@@ -19,7 +19,7 @@ from .._kernels.text.scanner import MAX_DOCUMENT_LENGTH
 from ..words.scripts import HAN
 
 _SLICE = 4096
-# Outside a fit, so few documents may all be numbers by chance.
+# Outside a fit, up to this many documents may all be numbers without an error.
 _FEW_NUMBERS = 2
 TOKEN_LISTS = (list, tuple, np.ndarray)
 _SENTENCE = rf"\w\s+\w|\w[，。！？；]|[{HAN}]{{5}}"
@@ -53,7 +53,7 @@ def _unless_all_numbers(
 
 
 def check_not_numbers(documents: Sequence[Any]) -> None:
-    """Among texts a number is one, as a spreadsheet gives 666."""
+    """Refuse a column of numbers. Among texts, a number such as 666 is a text."""
     present = [document for document in documents if not is_missing(document)]
     if present and all(map(_is_number, present)):
         raise InvalidInputError(
@@ -243,7 +243,7 @@ def check_not_wrapped(documents: Sequence[Any], is_fit: bool) -> None:
     if len(widths) != 1 or not (width := widths.pop()) or (width > 1 and len(rows) < 2):
         return
     texts = [cell for row in rows[:200] for cell in row if isinstance(cell, str)]
-    # Where every row has as many items, a shorter one is a sentence too.
+    # Many rows of equal width are likely a table, so four Han characters suffice.
     pattern = _SENTENCE + f"|[{HAN}]{{4}}" * (width > 1 and len(rows) >= 10)
     sentences = [text for text in texts if re.search(pattern, text)]
     if sentences and 2 * len(sentences) >= len(texts):

@@ -18,7 +18,7 @@ from .._core.caller import warn_of_data, warn_of_setting
 from .._core.records import Record
 from .._core.typing import Array
 from ..words.function_words import LIGHT_IN_SEARCH
-from .positions import offsets_of, ranges
+from .positions import TokenStream, offsets_of, ranges
 from .terms import Terms
 
 # From a term to those that take its place.
@@ -39,7 +39,7 @@ _STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi") | {ord("œ"): "oe", ord("�
 @dataclass(frozen=True, eq=False)
 class Stems(Record, kind="stems"):
     language: str
-    # Of PyStemmer, as Snowball's rules change between releases.
+    # PyStemmer's version, as Snowball's rules change between releases.
     version: str = field(default_factory=lambda: Stemmer.version())
 
     @property
@@ -82,7 +82,7 @@ class Stems(Record, kind="stems"):
 
 
 def without_accents(text: str) -> str:
-    """Only Latin letters lose theirs. In other scripts marks make other letters."""
+    """Strip accents from Latin letters only. Elsewhere a mark changes the letter."""
     if text.isascii():
         return text
     return unicodedata.normalize(
@@ -91,7 +91,7 @@ def without_accents(text: str) -> str:
 
 
 def stemming(stems: Stems, prefixes: tuple[str, ...]) -> Respelling:
-    """Terms with `prefixes` are pieces of words, and stay."""
+    """Stem each term, except the pieces of words, which start with `prefixes`."""
     return lambda term: (term if term.startswith(prefixes) else stems.of_term(term),)
 
 
@@ -119,7 +119,7 @@ def search_forms(stems: Stems | None, lowercases: bool) -> Respelling:
         runs = _RUNS.findall(word)
         humps = chain.from_iterable(map(_HUMPS.split, runs))
         parts = chain(runs, humps, _HEADS.findall(word))
-        # By a single letter, "I'd" would find "vitamin D".
+        # Single letters are dropped, or "I'd" would find "vitamin D".
         kept = (part for part in parts if len(part) > 1 or part.isdigit())
         found = list(map(plain, chain([word], kept)))
         # The stem of "canned" is that of a function word, which counts for little.
@@ -131,25 +131,35 @@ def search_forms(stems: Stems | None, lowercases: bool) -> Respelling:
 
 
 def respelt(
-    terms: Terms, respell: Respelling, ids: Array
-) -> tuple[Terms, Array, Array]:
-    """Give the terms' forms, which may repeat, and those of `ids` as places in them.
-
-    The last array has the number of forms for each of `ids`.
-    """
+    terms: Terms, stream: TokenStream, respell: Respelling
+) -> tuple[Terms, TokenStream]:
+    """Replace each term of the stream by its forms, as `expanded` does."""
     # Chinese and the like have no case and no stems, and are most of the terms.
     n_spaced = offsets_of((terms.text < 0x80) | (terms.text - np.uint8(0xC0) < 0x22))
-    changed = np.flatnonzero(np.diff(n_spaced[terms.offsets]))
-    if not len(changed):
-        return terms, ids, np.ones(len(ids), int)
-    forms = list(map(respell, terms.take(changed).strings()))
+    chosen = np.flatnonzero(np.diff(n_spaced[terms.offsets]))
+    forms = list(map(respell, terms.take(chosen).strings()))
+    return expanded(terms, stream, chosen, forms)
+
+
+def expanded(
+    terms: Terms, stream: TokenStream, chosen: Array, forms: Sequence[Sequence[str]]
+) -> tuple[Terms, TokenStream]:
+    """Replace each `chosen` term by its `forms`, of which it has at least one.
+
+    Gives the new list of terms, which may repeat one, and the stream as places in it.
+    """
+    if not len(chosen):
+        return terms, stream
     sizes, starts = np.ones(len(terms), int), np.arange(len(terms))
-    sizes[changed] = list(map(len, forms))
-    starts[changed] = len(terms) + offsets_of(sizes[changed])[:-1]
+    sizes[chosen] = list(map(len, forms))
+    starts[chosen] = len(terms) + offsets_of(sizes[chosen])[:-1]
     both = terms.followed_by(Terms.from_strings(chain.from_iterable(forms)))
-    counts = sizes[ids]
-    return (
-        both.take(ranges(starts, sizes)),
-        ranges(offsets_of(sizes)[ids], counts),
-        counts,
-    )
+    firsts = offsets_of(sizes).astype(np.int32)
+    # Most tokens have one form, so only the further forms of the others are inserted.
+    places = np.flatnonzero((sizes > 1).take(stream.ids))
+    split = stream.ids[places]
+    further = ranges(firsts[split] + 1, sizes[split] - 1)
+    places = np.repeat(places, sizes[split] - 1)
+    ids = np.insert(firsts.take(stream.ids), places + 1, further)
+    offsets = stream.offsets + np.searchsorted(places, stream.offsets)
+    return both.take(ranges(starts, sizes)), TokenStream(ids, offsets)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -92,17 +92,25 @@ class Terms(Record, kind="terms"):
     def ids_in(self, table: TermTable, grow: bool = False) -> Ids:
         return table.encode(self.text, self.offsets, grow)
 
+    def new_spellings(self, folded: Iterable[str]) -> dict[str, int]:
+        """Give the id of the term that each of the terms' `folded` forms should find.
+
+        A form that is itself a term is left out. Of several alike, the first wins.
+        """
+        ids: dict[str, int] = {}
+        for id_, (name, form) in enumerate(zip(self.strings(), folded, strict=True)):
+            if form != name:
+                ids.setdefault(form, id_)
+        return dict(compress(ids.items(), self.find(ids) < 0))
+
     def folded(self, fold: Callable[[str], str]) -> "Terms":
-        """Let each term match its folded form, unless an earlier claim is on that."""
+        """Keep the names, but look each term up by its new spelling, if it has one."""
         names = self.strings()
-        taken, spellings = set(names), []
-        for name in names:
-            spelling = fold(name) or name
-            spellings.append(name if spelling in taken else spelling)
-            taken.add(spelling)
-        if spellings == names:
-            return self
-        return RespeltTerms(self.text, self.offsets, Terms.from_strings(spellings))
+        new = self.new_spellings([fold(name) or name for name in names])
+        for spelling, id_ in new.items():
+            names[id_] = spelling
+        spellings = Terms.from_strings(names)
+        return RespeltTerms(self.text, self.offsets, spellings) if new else self
 
     def find(self, strings: Iterable[str]) -> Ids:
         """Give each string's id, or -1."""

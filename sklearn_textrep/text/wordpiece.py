@@ -30,9 +30,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # The library takes hundreds of bytes for each character, and Ctrl-C waits for it. So
 # it gets about this many characters at a time.
 _CHUNK = 1 << 14
-_HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df"
+# BERT's tokenizer makes each of these a word. They are more than jieba's HAN.
+_BERT_IDEOGRAPHS = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df"
 
-# Of a document: a chunk of text to cut, or a piece's place in the vocabulary.
+# A part of a document: a chunk of text to cut, or a piece's place in the vocabulary.
 _Part: TypeAlias = str | int
 
 
@@ -62,7 +63,8 @@ def without_surrogates(text: str) -> str:
 
 
 def _characters_in(*categories: str) -> str:
-    """List those classed so in old and new Unicode: the library may use either."""
+    """List the characters in these categories in both old and new Unicode."""
+    # The library may follow either version.
     tables = unicodedata, unicodedata.ucd_3_2_0
     return "".join(
         character
@@ -74,12 +76,12 @@ def _characters_in(*categories: str) -> str:
 @cache
 def _word_end() -> re.Pattern[str]:
     ends = "\t\n\r" + string.punctuation + _characters_in("P", "Z")
-    return re.compile(f"[{re.escape(ends)}{_HAN}]")
+    return re.compile(f"[{re.escape(ends)}{_BERT_IDEOGRAPHS}]")
 
 
 @cache
 def _endless_word() -> re.Pattern[str]:
-    letter = rf"[^\W_{_HAN}\U00020000-\U0003ffff]"
+    letter = rf"[^\W_{_BERT_IDEOGRAPHS}\U00020000-\U0003ffff]"
     mark_or_picture = f"[{_characters_in('M')}\U0001f300-\U0001f64f]"
     return re.compile(f"(?:{letter}|{mark_or_picture}){{1000,}}+")
 

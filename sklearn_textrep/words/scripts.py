@@ -12,12 +12,17 @@ from .._kernels.words.scripts import LISTED_FREQUENCY, Simplifier
 from .._kernels.words.trie import Trie
 from . import jieba_data
 
-# The inside of a regex character class: the characters that jieba cuts as Chinese.
+# Each is the inside of a regex character class. HAN is what jieba cuts as Chinese.
 HAN = f"{chr(jieba_data.FIRST_HAN)}-{chr(jieba_data.LAST_HAN)}"
+UNSPACED = (
+    "\u0e00-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese and Khmer
+    "\u2e80-\ud7ff\uff66-\uffdc"  # Han, kana, Yi and Hangul, also at half width
+    "\uf900-\ufaff\U00020000-\U0003ffff"  # Rare Han
+)
 
 SIMPLIFY = "token_simplified"
-# Each fold's forms, and those that the dictionary must confirm. Saved models name a
-# fold, so a better table needs a new one.
+# For each fold, the characters that it always changes, and those that it changes only
+# where the dictionary agrees. Saved models name a fold, so its tables must not change.
 TABLES: dict[str, tuple[dict[int, int], dict[int, int]]] = {
     "token_script": (SIMPLIFIED, {}),
     SIMPLIFY: (SIMPLIFIED | MORE_SIMPLIFIED, DOUBTFUL),
@@ -37,7 +42,7 @@ def simplifier(fold: str) -> Simplifier:
 def simplifier_for(
     fold: str, words: Iterable[str], dictionary: str | None
 ) -> Simplifier:
-    """Give one that keeps the user's words whole, and those new in a `dictionary`."""
+    """Give a simplifier that also knows the user's `words` and `dictionary`."""
     if not TABLES[fold][1]:
         return simplifier(fold)
     is_at_stake = re.compile(f"[{_DOUBTFUL}{_DOUBTFUL.translate(DOUBTFUL)}]").search
@@ -75,7 +80,7 @@ def _only_simplified() -> list[int]:
 
 
 def in_both_scripts(word: str, fold: str) -> Iterator[str]:
-    """Give the spellings that the fold makes one with this word."""
+    """Give every spelling that simplifies to the same word as this one."""
     simplify = simplifier(fold)
     plain = simplify(word)
     choices = [c + _traditional_forms(fold).get(c, "") for c in plain]
