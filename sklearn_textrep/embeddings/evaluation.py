@@ -1,6 +1,5 @@
 """Scoring word vectors on similarity and analogy files. Case is ignored."""
 
-import csv
 import math
 import re
 from typing import NamedTuple
@@ -10,11 +9,9 @@ import numpy as np
 from .._core.files import read_lines
 from .._core.typing import Array, FilePath
 from .._core.validation import InvalidInputError
+from ..words.list_files import is_number, read_list, role_of
 
 _SCORE = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?"
-_INDEX_NAMES = "id", "index", "unnamed: 0"
-_WORD_NAME = r"(word|w|term|词语?)[ _]?[12ab]"
-_SCORE_NAME = r"score|sim|similarity|simlex999|rating|mean|human \(mean\)"
 
 
 class Evaluation(NamedTuple):
@@ -63,63 +60,41 @@ def _caseless_rows(words: list[str]) -> dict[str, int]:
 
 
 def _read_pairs(path: FilePath) -> list[tuple[str, str, float]]:
-    lines = [(n, line) for n, line in read_lines(path) if not line.startswith("#")]
-    text = "".join(line for _, line in lines)
-    delimiter = next((mark for mark in "\t;," if mark in text), None)
+    header, rows = read_list(path)
+    columns = _pair_columns(header.cells) if header else []
     pairs = []
-    names: list[str] = []
-    for number, line in lines:
-        cells = (
-            next(csv.reader([line], delimiter=delimiter)) if delimiter else line.split()
-        )
-        cells = [cell.strip().lower() for cell in cells]
-        filled = list(filter(None, cells))
-        is_only_index = len(filled) == 1 and cells[0].isdecimal()
-        if number == lines[0][0] and _are_column_names(filled):
-            names = filled
-        elif filled and not is_only_index:
-            fields = _words_and_score(cells, names)
-            if len(fields) != 3 or not re.fullmatch(_SCORE, fields[2]):
-                raise InvalidInputError(
-                    f"{path}, line {number}: expected two words and a score such as "
-                    f"7.5, but found {line[:60]!r}. Among more columns, the score's "
-                    "must be named 'score' in a header."
-                )
-            pairs.append((fields[0], fields[1], float(fields[2])))
+    for row in rows:
+        cells = row.cells or [row.line]
+        if row.line.startswith("#") or (cells[0].isdecimal() and not any(cells[1:])):
+            continue
+        if header:
+            cells = (
+                [] if any(cells[len(header.cells) :]) else [cells[c] for c in columns]
+            )
+        else:
+            cells = cells if cells[1:] else cells[0].split()
+            # A fourth cell may be a row's number, or else a second score.
+            if len(cells) == 4 and cells[0].isdecimal() and not is_number(cells[2]):
+                cells = cells[1:]
+        if len(cells) != 3 or not re.fullmatch(_SCORE, cells[2].lower()):
+            raise row.error(
+                f"expected two words and a score such as 7.5, but found "
+                f"{row.cells[:6]}. Among more columns, the score's must be named "
+                "'score' in a header."
+            )
+        pairs.append((cells[0].lower(), cells[1].lower(), float(cells[2])))
     return pairs
 
 
-def _words_and_score(cells: list[str], names: list[str]) -> list[str]:
-    """Pick them from a row that may have an index and more columns."""
-    fields = list(filter(None, cells))
-    if not names:
-        # Without a header, a fourth field may be a second number.
-        has_index = len(fields) == 4 and fields[0].isdecimal()
-        is_clear = has_index and not re.fullmatch(_SCORE, fields[2])
-        return fields[1:] if is_clear else fields
-    if len(names) == 3:
-        cells = fields
-    if len(cells) == len(names) + 1 and cells[0].isdecimal():
-        cells = cells[1:]
-    if len(cells) != len(names):
-        return []
-    row = [(n, c) for n, c in zip(names, cells, strict=True) if n not in _INDEX_NAMES]
-    scores = [cell for name, cell in row if re.fullmatch(_SCORE_NAME, name)]
-    words = [cell for name, cell in row if re.fullmatch(_WORD_NAME, name)]
+def _pair_columns(names: list[str]) -> list[int]:
+    """Give the places of the two words and of the score."""
+    roles = {at: role_of(name) for at, name in enumerate(names)}
+    roles = {at: role for at, role in roles.items() if role != "index"}
+    scores = [at for at in roles if roles[at] == "score"]
+    words = [at for at in roles if roles[at] == "word"]
     if len(words) != 2:
-        words = [cell for name, cell in row if not re.fullmatch(_SCORE_NAME, name)][:2]
-    if not scores and len(row) == 3:
-        scores = [cell for name, cell in row if not re.fullmatch(_WORD_NAME, name)][-1:]
-    return words + scores
-
-
-def _are_column_names(fields: list[str]) -> bool:
-    if fields == ["0", "1", "2"]:  # As pandas names columns that have no names.
-        return True
-    if len(fields) > 3 and re.fullmatch(_WORD_NAME, fields[0]):
-        return True  # WordSim-353 numbers its raters' columns.
-    not_a_name = r"[^a-z\u4e00-\u9fff]*\d.*|nan|inf|n/?a|null|none"
-    return len(fields) >= 3 and not any(re.fullmatch(not_a_name, f) for f in fields[2:])
+        words = [at for at in roles if at not in scores][:2]
+    return words + (scores or [at for at in roles if at not in words])
 
 
 def _read_questions(path: FilePath) -> list[list[str]]:

@@ -14,7 +14,7 @@ from .._core.typing import Array, Matrix
 from .._core.validation import integer
 from ..discrete.model import TermModel
 from ..discrete.text_vectorizer import CHARACTER_PREFIX
-from ..words.word_files import HAN
+from ..words.scripts import HAN
 from .linear import Scorer, as_matrix, calling, not_a_sum
 from .prediction import linear_pipelines
 from .sources import around_terms, branches_of, column_names, term_models
@@ -175,11 +175,13 @@ def _best(names: list[str], weights: Array, k: int) -> list[tuple[str, float]]:
     for place in np.argsort(-weights, kind="stable").tolist():
         if len(best) == k or weights[place] <= 0:
             break
-        name = re.sub(f"(?<={HAN}) (?={HAN})", "", names[place])
+        name = re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", names[place])
         if not any(_holds(name, other) or _holds(other, name) for other in best):
             best[name] = float(weights[place])
     return list(best.items())
 
 
 def _holds(phrase: str, part: str) -> bool:
-    return part in phrase if re.search(HAN, part) else f" {part} " in f" {phrase} "
+    return (
+        part in phrase if re.search(f"[{HAN}]", part) else f" {part} " in f" {phrase} "
+    )

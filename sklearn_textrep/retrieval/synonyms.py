@@ -1,7 +1,5 @@
 """Groups of words that find each other, as other wordings of a query."""
 
-import csv
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,22 +8,16 @@ from os import PathLike
 from typing import Any, NamedTuple, Self
 
 from .._core.caching import cached_property, load_once
-from .._core.files import read_lines
 from .._core.records import Record
 from .._core.typing import FilePath
 from .._core.validation import COLLECTION, InvalidInputError
 from ..text.respell import Stems, without_accents
 from ..text.tokenizer import Tokenizer
+from ..words.list_files import ARROW, read_list, role_of
 
 _MOST_WORDINGS = 32
 # So that the user's own word comes first.
 _DISCOUNT = 0.9
-_SEPARATORS = re.compile(r'("[^"]*")|[，、;；\t|]|=>')
-_REMARK = re.compile(r"(^|\s)#.*")
-_ROW_NUMBERS = "", "id", "index"
-_HEADING = (
-    r"(?i)\d*|id|index|(words?|terms?|synonyms?|alias(es)?|词语?|[同近]义词)\W?\d*"
-)
 
 
 class _Unit(NamedTuple):
@@ -132,23 +124,23 @@ def _key(word: str) -> str:
 
 
 def _read_file(path: FilePath) -> Iterator[list[str]]:
-    n_skipped, is_first = 0, True
-    for number, line in read_lines(path):
-        if not (line := _REMARK.sub("", line)):
-            continue
-        line = _SEPARATORS.sub(lambda match: match[1] or ",", line)
-        [cells] = csv.reader([line], skipinitialspace=True)
+    header, rows = read_list(path)
+    # Row numbers, counts and notes are no synonyms. Later columns need no name.
+    unread = {
+        at
+        for at, name in enumerate(header.cells if header else [])
+        if role_of(name) not in ("word", "name", None) and (name or not at)
+    }
+    for row in rows:
+        cells = [cell for at, cell in enumerate(row.cells) if cell and at not in unread]
         # Only in Chinese is a space sure to be between two words.
-        if len(cells) == 1 and all(word >= "\u2e80" for word in line.split()):
-            cells = line.split()
-        cells = [cell.strip() for cell in cells]
-        if is_first and all(re.fullmatch(_HEADING, cell) for cell in cells):
-            n_skipped = int(cells[0].lower() in _ROW_NUMBERS)
-        elif len(words := list(filter(None, cells[n_skipped:]))) > 1:
-            yield words
-        elif words:
-            raise InvalidInputError(
-                f"{path}, line {number}: {words[0]!r} has no synonym. Put commas "
-                "between the words of a group."
+        if len(cells) == 1 and all(word >= "\u2e80" for word in cells[0].split()):
+            cells = cells[0].split()
+        words = [cell for cell in cells if cell != ARROW]
+        if not words or row.line.startswith("#"):
+            continue
+        if len(words) == 1:
+            raise row.error(
+                f"{words[0]!r} has no synonym. Put commas between the words of a group."
             )
-        is_first = False
+        yield words

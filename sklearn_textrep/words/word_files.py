@@ -1,55 +1,39 @@
-"""Files of user words and stop words: jieba's format, and the others that people have.
+"""The entries in a file of user words or stop words. docs/input.md has the grammar."""
 
-Under a header, columns are taken by position. Any other row is read by itself.
-"""
-
-import csv
 import re
-from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-from .._core.caller import warn_of_data
-from .._core.files import read_text
-from .._core.typing import FilePath
-from .._core.validation import InvalidInputError
-from .._kernels.words.dictionary import MAX_FREQUENCY
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-# Patterns with this range are slow to compile, so they wait for their first use.
-HAN = "[\u4e00-\u9fd5]"
-_NUMBER = r"[-+]?\d([\d.,]| (?=\d{3}\b))*([eE][-+]?\d+)?"
-_JIEBA_TAG = (
-    "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[gstwz]|nr|nrt|nrfg|r[grz]|tg|u[dgjlvz]|v[dginq]|"
-    "xc|yg|zg"
+from .._core.caller import warn_of_data
+from .._core.typing import FilePath
+from .._kernels.words.dictionary import MAX_FREQUENCY
+from .list_files import (
+    USE_A_HEADER,
+    Row,
+    is_number,
+    is_table,
+    read_list,
+    role_of,
+    split_cells,
 )
-# ICTCLAS's tags, the Chinese names of tags, and those of treebanks and named entities.
-_OTHER_TAG = (
-    r"n[rstz]\d|(专有|普通|方位|时间)?(名|动|形容|副|数|量|代|介|连|助)词|(人|地|机构|专)名"
-    "|成语|NN[PS]?|N[RTZ]|V[VABCE]|JJ|PN|LC|FW|NOUN|PROPN|VERB|ADJ|ADV|PER|LOC|ORG"
+from .scripts import HAN
+
+# The tags of jieba and ICTCLAS, of treebanks, and their Chinese names.
+_TAG = (
+    r"[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[gw]|n[rstz]\d?|n[inrt][cost]|nrfg|r[grz]|[tyz]g|xc"
+    "|u[dgjlvz]|v[dginq]|NN[PS]?|N[RTZ]|V[VABCE]|JJ|PN|NOUN|PROPN|VERB|ADJ|ADV|PER|LOC"
+    "|ORG|(专有)?(名|动|形容|副|数|量|代|介|连|助)词|(人|地|机构|专)名|成语"
 )
 _SYLLABLE = r"(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouvüà-ǜ]{1,3}(?:ng?|r)?[1-5]?"
-_PINYIN = rf"'?{_SYLLABLE}(?:[ ']{_SYLLABLE})+"
-# What input methods write beside a word: pinyin, or keys and a place in the menu.
+# A row's number or an input method's keys before a word, or its pinyin after it.
 _CODE = (
-    rf"(?<={HAN})( {_PINYIN}|\({_SYLLABLE}(\|{_SYLLABLE})+\))(?=\s\d|$)"
-    rf"|^({_PINYIN} |[a-z]+,\d+=|[a-z]+=\d+,|\d+,[a-z]+=)(?={HAN})"
+    rf"^\d+(\. +|[.、)]\s*(?=[{HAN}]))(?=[^、]+$)"
+    rf"|^([a-z']+\s|[a-z\d]+[,=][a-z\d]+[,=](?<!,\d,))(?=[{HAN}]+(\t\d+)?$)"
+    rf"|(?<=[{HAN}])[\s(]{_SYLLABLE}([ '|]{_SYLLABLE})+(\)|\t[\d.]+%)?(?=\s\d|$)"
 )
-_REMARK = r'^[#|]\s.*|^((?>"[^"]*"|.)*?)\s(#(?!\d)|\|).*'
-# A comma parts nothing in quotes, in "1,000" or in "1,2-二甲基苯".
-_ITEM = (
-    r'\s*"(?:[^"]|"")+"(?![^\s、,;，；])|(?:(?<!\S)\d{1,3}(?:,\d{3})+(?=$|[\s.]|,\s)'
-    r"|(?<![0-9A-Za-z])(?:(?:\d\d?|[NO])['′]?,)+(?:\d\d?|[NO])['′]?-|[^、,;，；])+"
-)
-_COLUMNS = {
-    "word": r"(stop|key|user)?[ _]?words?|terms?|tokens?|(停用|关键)?词[语条汇]?|单词",
-    "name": "names?|phrases?|名称|关键字|短语",
-    "count": "counts?|freq(uency)?|词频|次数|频[数次]",
-    "tag": "tag|pos|flag|词性",
-    "other": "|id|index|rank|category|notes?|source|date|pinyin|weight|score|序号|编号|"
-    "排名|类别|分类|备注|来源|日期|拼音|权重",
-}
-_BAD_QUOTE = "a quote is not closed, or text follows it. Within quotes, double it."
-_USE_A_HEADER = "Write one word a line, or a header that names their column 'word'."
+# No phrase is as long, so the spaces in such a line part words.
+_MOST_WORDS_IN_A_PHRASE = 8
 
 
 class UserWord(NamedTuple):
@@ -66,337 +50,171 @@ def read_word_file(
 
     A frequency of 0 removes a word, but not in a table's row if `zero_is_a_count`.
     """
-    # Rime's dictionaries start with their settings.
-    text = re.sub(
-        r"(?ms)^---\nname:.*?^\.\.\.$",
-        lambda m: "\n" * m[0].count("\n"),
-        read_text(path),
-    )
-    numbered = [
-        (number, part)
-        for number, line in enumerate(text.split("\n"), 1)
-        # A BOM within a file is where another file was joined on.
-        for part in line.split("\ufeff")
-        if part.strip() and not re.match(r"\s*[#|] +\S", part)
-    ]
-    lines = [line for _, line in numbered]
-    suffix = Path(path).suffix.lower()
-    reader = _Reader(kind, zero_is_a_count, lines)
-    try:
-        entries = list(
-            reader.read(_delimiter(lines[:50], suffix), suffix in (".csv", ".tsv"))
-        )
-    except (ValueError, csv.Error) as error:
-        cause = _BAD_QUOTE if isinstance(error, csv.Error) else error
-        number, _ = numbered[reader.place]
-        raise InvalidInputError(f"{path}, line {number}: {cause}") from None
-    for place, doubt in reader.doubts[:1]:
-        warn_of_data(f"{path}, line {numbered[place][0]}: {doubt} {_USE_A_HEADER}")
+    header, rows = read_list(path)
+    columns = _columns(header, rows) if header else []
+    n_counted = sum(bool(re.fullmatch(r"[^A-Z ]+ +[\d.]+", row.line)) for row in rows)
+    has_counts = kind != "stop" or n_counted > max(1, len(rows) / 2)
+    entries, doubts = [], []
+    for row in rows:
+        if header:
+            found = _under_header(row, len(header.cells), columns)
+        else:
+            found = _of_line(row, kind, has_counts)
+        if len(found) == len(row.cells) == 2 and (is_table(path) or "\t" in row.line):
+            doubts.append(f"{row.place}: {row.cells[1]!r} is read as a word.")
+        for word, count, tag in found:
+            frequency = _frequency(row, count) if count and kind != "stop" else None
+            if frequency == 0 and zero_is_a_count and row.cells[1:]:
+                frequency = None
+            entries.append(UserWord(word, frequency, tag or None))
+    if doubts:
+        warn_of_data(f"{doubts[0]} It may be a label. {USE_A_HEADER}")
     return entries
 
 
-def _delimiter(head: list[str], suffix: str) -> str:
-    """Give the mark that most lines have. In a tie, a tab is the least likely text."""
-    bare = [re.sub('"[^"]*"', "x", line).strip() for line in head]
-    bare = [line for line in bare if re.search(r"\w", line)]
-    marks = "\t" if suffix == ".tsv" else "\t,;" if suffix == ".csv" else "\t,;，"
-    best = max(marks, key=lambda mark: sum(mark in line for line in bare))
-    return best if suffix == ".tsv" or any(best in line for line in bare) else ","
-
-
-def _role(name: str) -> str | None:
-    roles = (r for r, names in _COLUMNS.items() if re.fullmatch(names, name.lower()))
-    return next(roles, None)
-
-
-def _is_header(names: list[str], below: list[list[str]], is_table: bool) -> bool:
-    roles = [_role(name) for name in names if name]
-    names_words = "word" in roles or "name" in roles
-    if len(names) == 1:
-        return is_table and bool(below) and (names_words or names == ["0"])
-    # Several words on a line may well include "word", so one name is not enough.
-    if (names_words or "count" in roles) and 1 < len(roles) > 2 * roles.count(None):
-        return True
-    below = [row for row in below if len(row) == len(names)]
-    if not below:
-        return False
-    has_numbers = [all(map(_is_number, column)) for column in zip(*below, strict=True)]
-    # pandas numbers the columns that have no name, and leaves the index blank.
-    if names[not names[0] :] == list(map(str, range(len(roles)))):
-        return not all(has_numbers)
-    if any(map(_is_number, names)):
-        return False
-    if any(has_numbers) and (any(roles) or not names[0]):
-        return True
-    if is_table and names_words and len(roles) >= 2 * roles.count(None):
-        return True
-    tops_numbers = any(
-        is_numeric and name and not _is_tag(name, True)
-        for name, is_numeric in zip(names, has_numbers, strict=True)
-    )
-    if "word" in roles or (is_table and (tops_numbers or any(roles))):
-        raise ValueError(f"this may be a header, or words. {_USE_A_HEADER}")
-    return False
-
-
-def _columns(names: list[str], below: list[list[str]]) -> list[int | None]:
+def _columns(header: Row, rows: list[Row]) -> list[int | None]:
     """Give the places of the word, the count and the tag."""
     places: dict[str | None, list[int]] = {}
-    for place, name in enumerate(names):
-        role = _role(name) if name else None
-        cells = [row[place] for row in below if row[place:] and row[place]]
-        if role is None and all(map(_is_number, cells)):
+    for place, name in enumerate(header.cells):
+        cells = [row.cells[place] for row in rows if row.cells[place]]
+        role = role_of(name) if name or not cells else None
+        if role is None and all(map(is_number, cells)):
             # An unknown column of numbers may hold scores, where 0 must not remove.
-            role = "count" if name.isdecimal() and len(names) > 1 else "other"
-        elif place and name.isdecimal() and all(_is_tag(cell, True) for cell in cells):
+            role = "count" if name.isdecimal() and header.cells[1:] else "other"
+        elif place and name.isdecimal() and all(map(_is_tag, cells)):
             role = "tag"
         places.setdefault(role, []).append(place)
     words = places.get("word") or places.get("name") or places.get(None, [])
     if len(words) != 1:
-        raise ValueError(
-            f"which of {names} holds the words? Name only that one 'word'."
+        raise header.error(
+            f"which of {header.cells} holds the words? Name only that one 'word'."
         )
     return [words[0], *(places.get(role, [None])[0] for role in ("count", "tag"))]
 
 
-class _Reader:
-    def __init__(self, kind: str, zero_is_a_count: bool, lines: list[str]) -> None:
-        self.kind, self.zero_is_a_count, self.lines = kind, zero_is_a_count, lines
-        # The line that is being read, for an error to name.
-        self.place = 0
-        self.doubts: list[tuple[int, str]] = []
+def _under_header(row: Row, width: int, columns: list[int | None]) -> list[list[str]]:
+    word, count, tag = ("" if at is None else row.cells[at] for at in columns)
+    if any(row.cells[width:]) or "\n" in word:
+        raise row.error(
+            f"this row does not fit the header's {width} cells. Put quotes around a "
+            "cell that holds the delimiter, and close them on the same line."
+        )
+    return [[" ".join(word.split()), count, tag]] if word else []
 
-    def read(self, delimiter: str, is_table: bool) -> Iterator[UserWord]:
-        head = list(self._rows(delimiter, self.lines[:50], strict=False))[:20]
-        for start, (place, names) in enumerate(head):
-            self.place = place
-            below = [row for _, row in head[start + 1 :]]
-            if (len(names) > 1 or not start) and _is_header(names, below, is_table):
-                yield from self._under(names, _columns(names, below), delimiter)
-                return
-            # Only a table's title may stand above its header.
-            if not is_table or any(names[1:]) or start > 3:
+
+def _of_line(row: Row, kind: str, has_counts: bool) -> list[list[str]]:
+    """Give each word of a row that has no header, with its count and its tag."""
+    line = re.sub(rf"(?<=[{HAN}])/(?=({_TAG})\b)", " ", re.sub(_CODE, "", row.line))
+    cells = row.cells if line == row.line else split_cells(line)
+    if line and not re.search(r"""\w|["'], +["']""", line):
+        # Stop lists have punctuation, at times in quotes.
+        return [[cells[0] if re.fullmatch('".+",*', line) else line, "", ""]]
+    if "、" in line or re.match(r"""\w*[\[({]["']""", line):
+        return [[cell, "", ""] for cell in cells]
+    # A frequency after a space shows that all before it is one word.
+    if kind != "stop" and re.fullmatch(r'[^"\t]*[^",;，；\s] +\d+( +\w+)?', line):
+        cells = [line]
+    if len(cells) == 1 and line.lstrip(",;").startswith(cells[0]):
+        return _of_phrase(cells[0].split(), kind, has_counts)
+    if len(cells) == 2 and re.fullmatch(r"\d+ [a-z]+", cells[1]):
+        cells = [cells[0], *cells[1].split()]
+    # In a column beside Chinese, letters are a label or an input method's keys.
+    labelled = re.fullmatch(rf"(\S*[{HAN}])\t([A-Za-z_]+)\t?(\d*)", line)
+    if labelled and kind != "stop":
+        return [list(labelled.group(1, 3, 2))]
+    words, count, tag = _without_details(cells, kind, has_counts=True)
+    if len(words) == 2 and is_number(words[0]) and not is_number(words[1]):
+        words = words[1:]  # The first was the row's number.
+    if len(words) == 1:
+        return [[words[0], count, tag]]
+    # A stop list may hold numbers, but "the,120,article" is a table's row.
+    is_record = len(cells) == 3 and is_number(cells[0]) != is_number(cells[1])
+    if any(map(is_number, cells)) and (kind != "stop" or is_record):
+        raise row.error(
+            f"{cells[:6]} may be several words, or one with its count and remarks. "
+            + USE_A_HEADER
+        )
+    return [[cell, "", ""] for cell in cells]
+
+
+def _of_phrase(fields: list[str], kind: str, has_counts: bool) -> list[list[str]]:
+    """Read a line whose only marks are spaces."""
+    words, count, tag = _without_details(fields, kind, has_counts, is_spaced=True)
+    # HanLP lists further tags, each with its count.
+    if count and len(words) > 3 and _ends_in_han(words[0]) and _is_tag(words[1]):
+        return [[words[0], words[2] if is_number(words[2]) else "", words[1]]]
+    is_chinese = sum(map(_ends_in_han, words)) > 1
+    if len(words) > _MOST_WORDS_IN_A_PHRASE or (is_chinese and not count):
+        return [[word, "", ""] for word in fields if word != tag]
+    entry = [" ".join(words), count, tag]
+    # What follows Chinese may be a label, as in "海参 FOOD", or the end of a name.
+    if words[1:] and _ends_in_han(words[0]) and kind == "auto" and count != "0":
+        return [[words[0], "", ""], entry]
+    return [entry]
+
+
+def _without_details(
+    fields: list[str], kind: str, has_counts: bool, is_spaced: bool = False
+) -> tuple[list[str], str, str]:
+    """Take a count and a tag, in either order, off the end of a line's fields."""
+    words, count, tag = list(fields), "", ""
+    while len(words) > 1:
+        before, last = words[-2:]
+        follows_han, follows_count = _ends_in_han(before), is_number(before)
+        if is_number(last):
+            # The numbers in "蓝牙 5.0" and in the stop word "Windows 11" are no counts.
+            is_version = is_spaced and re.fullmatch(r"\d+(\.\d+)+", last)
+            is_share = kind == "stop" and last.startswith("0.")
+            is_name = not (has_counts or follows_count or before in ENGLISH_STOP_WORDS)
+            if (
+                count
+                or (is_version and not is_share)
+                or (is_name and words[0].isascii())
+            ):
                 break
-        if is_table:
-            for _, row in self._rows(delimiter, self.lines):
-                cells = list(map(_one_line, filter(None, row)))
-                if len(cells) == 1 and not re.search('[,;"]', cells[0]):
-                    yield from self._line(cells[0])
-                else:
-                    yield from self._row(cells, len(self.lines) > 1)
+            count = words.pop()
+            continue
+        if count:  # The letters in "维生素 c 10" and "vitamin d 10" are no tags.
+            is_tag = _is_tag(last) and (
+                not is_spaced or (follows_han and last not in "abcdek")
+            )
+        elif follows_count and len(words) > 2:
+            is_tag = last.islower() or _ends_in_han(words[-3]) or _is_tag(last.lower())
+        elif kind != "stop" and is_spaced and re.fullmatch("[a-z]+", last):
+            # To jieba, "green tea" is "green" with the tag "tea".
+            is_tag = kind == "jieba" or follows_han or _is_tag(last)
         else:
-            for place, line in enumerate(self.lines):
-                self.place = place
-                yield from self._line(line.strip())
-
-    def _rows(
-        self, delimiter: str, lines: list[str], strict: bool = True
-    ) -> Iterator[tuple[int, list[str]]]:
-        blanks = " \t".replace(delimiter, "")
-        ended = (line.rstrip(blanks) + "\n" for line in lines)
-        rows = csv.reader(
-            ended, delimiter=delimiter, skipinitialspace=True, strict=strict
-        )
-        self.place = 0
-        for row in rows:
-            # A line end at a cell's start is kept, as it shows a stray quote.
-            if any(cells := [cell.rstrip().lstrip(" \t\u3000") for cell in row]):
-                yield self.place, cells
-            self.place = min(rows.line_num, len(lines) - 1)
-
-    def _under(
-        self, names: list[str], columns: list[int | None], delimiter: str
-    ) -> Iterator[UserWord]:
-        start = self.place
-        for place, row in self._rows(delimiter, self.lines):
-            if place < start or row == names:
-                continue
-            if any(row[len(names) :]) or not row[columns[0] :]:
-                raise ValueError(
-                    f"the header has {len(names)} cells, and this row {len(row)}. Put "
-                    f"quotes around a cell that holds {delimiter!r}."
-                )
-            cells: dict[int | None, str] = dict(enumerate(row))
-            word, count, tag = (cells.get(column, "") for column in columns)
-            if word:
-                yield self._entry(_one_line(word), count, tag)
-
-    def _line(self, line: str) -> Iterator[UserWord]:
-        if not re.search(
-            r"\w", line
-        ):  # Stop lists have punctuation, at times in quotes.
-            line = re.sub(r"\s+[#|]\s.*", "", line)
-            yield UserWord(re.sub(r'^"(.+)",*$', r"\1", line).replace('""', '"'))
-            return
-        if "#" in line or "|" in line:
-            line = re.sub(_REMARK, r"\1", line).strip()
-        if re.fullmatch(r"""\[["'].*["']\]""", line):  # A list that Python printed.
-            line = line[1:-1]
-        line = re.sub(_CODE, "", line)
-        if "\t" in line:
-            cells = line.split("\t")
-        elif self.kind != "stop" and re.search(
-            r'^[^"]*[^",;，；\s] +\d+( +\w+)?$', line
-        ):
-            cells = [line]  # A frequency shows that all before it is one word.
-        else:
-            cells = re.findall(_ITEM, line)
-        cells = list(filter(None, map(_unquoted, cells)))
-        # This mark parts words only, unless it numbers them as in "1、云吞面馆".
+            is_tag = _is_tag(last) and (follows_han or not is_spaced)
+        # Among English stop words, "a" and "i" are words.
         if (
-            "、" in line
-            and not {"\t", ","} & set(line)
-            and cells[1:]
-            and not re.fullmatch(r"\d+、[^、]+", line)
+            tag
+            or not is_tag
+            or (
+                kind == "stop"
+                and words[0].isascii()
+                and not (follows_count and _is_tag(last))
+            )
         ):
-            yield from map(UserWord, cells)
-        else:
-            yield from self._row(cells, "\t" in line)
-
-    def _row(self, cells: list[str], in_columns: bool) -> Iterator[UserWord]:
-        """Read cells with no header: one word and its details, or several words."""
-        if len(cells) < 2:
-            for cell in cells:
-                yield from _read_fields(cell, self.kind)
-            return
-        is_stop = self.kind == "stop"
-        if len(cells) == 2 and re.fullmatch(r"\d+ [a-z]+", cells[1]) and not is_stop:
-            cells = [cells[0], *cells[1].split()]
-        if in_columns and any(map(_ends_in_han, cells)):
-            cells = [c for c in cells if not re.fullmatch(rf"{_PINYIN}|[\d.]+%", c)]
-        # A letter for each cell: a number, a tag, or a word.
-        takes_any_tag = not is_stop or _ends_in_han(cells[0])
-        shape = "".join(
-            "n"
-            if _is_number(cell)
-            else "t"
-            if i and _is_tag(cell, takes_any_tag)
-            else "w"
-            for i, cell in enumerate(cells)
-        )
-        if in_columns and not is_stop and shape in ("ww", "wwn"):
-            if _ends_in_han(cells[0]) and re.fullmatch("[a-z]+|[A-Z_]+", cells[1]):
-                shape = shape.replace("ww", "wt")  # A label, or an input method's keys.
-            elif _ends_in_han(cells[1]) and re.fullmatch("[a-z]+", cells[0]):
-                raise ValueError(
-                    f"{cells[0]!r} may be a word, or the keys of an input method. "
-                    + _USE_A_HEADER
-                )
-        if shape == "wwn" and not is_stop:
-            shape = "wtn"
-            self.doubts.append(
-                (self.place, f"{cells[1]!r} is read as a tag, not a word.")
-            )
-        elif shape == "ww" and in_columns:
-            self.doubts.append(
-                (self.place, f"{cells[1]!r} is read as a word, not a label.")
-            )
-        # A label may follow a user word's count. Numbers before a word are an index.
-        record = "n?(w)n{0,2}t?n?" if is_stop else "n?(w)(n*t?n?|nt?w)"
-        found = re.fullmatch(record, shape) or re.fullmatch("(n)(n|n?t|tn)", shape)
-        if found and not (shape == "nt" and _ends_in_han(cells[1])):
-            word, *rest = cells[found.start(1) :]
-            count = next(filter(_is_number, rest), "")
-            yield self._entry(
-                word, count, next((c for c in rest if not _is_number(c)), "")
-            )
-        elif "n" not in shape or (
-            is_stop
-            and (set(shape) == {"n"} or not (in_columns or shape in ("wnw", "nt")))
-        ):
-            yield from map(UserWord, cells)
-        else:
-            raise ValueError(
-                f"{cells[:6]} may be several words, or one with its count and remarks. "
-                + _USE_A_HEADER
-            )
-
-    def _entry(self, word: str, count: str, tag: str) -> UserWord:
-        frequency = _frequency(count) if count and self.kind != "stop" else None
-        if frequency == 0 and self.zero_is_a_count:
-            frequency = None
-        return UserWord(word, frequency, tag or None)
+            break
+        tag = words.pop()
+    return words, count, tag
 
 
-def _unquoted(cell: str) -> str:
-    cell = " ".join(cell.split())
-    is_quoted = len(cell) > 2 and cell[0] == cell[-1] and cell[0] in "\"'"
-    return cell[1:-1].replace('""', '"') if is_quoted else cell
-
-
-def _one_line(cell: str) -> str:
-    if "\n" in cell:
-        raise ValueError(
-            f"{cell[:30]!r} runs over several lines. Is a quote not closed?"
-        )
-    return " ".join(cell.split())
-
-
-def _read_fields(line: str, kind: str) -> Iterator[UserWord]:
-    """Read "word [frequency] [tag]", or as HanLP has it, "word tag frequency"."""
-    fields, tag, frequency = line.split(), None, None
-    # Any other single letter is more likely a part of a name, as in "维生素 c 10".
-    hanlp = rf"(\S*{HAN}) ([ngv][a-z\d]*|[ijl]) (\d+)( [a-z]+\d? \d+)*"
-    if found := re.fullmatch(hanlp, line):
-        is_sure = found[4] or _is_tag(found[2], True)  # It may be "苹果 vr 60".
-        if is_sure or kind != "stop":
-            yield UserWord(found[1], _frequency(found[3]), found[2])
-        if not is_sure and kind != "jieba":
-            yield UserWord(f"{found[1]} {found[2]}")
-        return
-    if len(fields) > 1 and _ends_in_tag(fields, kind):
-        tag = fields.pop()
-    is_version = re.fullmatch(r"\d+(\.\d+)+", fields[-1])
-    if kind == "stop" and len(fields) == 2 and re.fullmatch(r"0\.\d+", fields[1]):
-        fields.pop()  # A share of the corpus.
-    elif len(fields) > 1 and _is_number(fields[-1]) and not is_version:
-        frequency = _frequency(fields.pop())
-    are_chinese = all(re.fullmatch(f"{HAN}+", field) for field in fields)
-    if frequency is None and (are_chinese or len(fields) > 8):
-        yield from (UserWord(field, None, tag) for field in fields)
-        return
-    # What follows Chinese may be a label, as in "海参 FOOD", or a name's end.
-    if (
-        len(fields) > 1
-        and _ends_in_han(fields[0])
-        and kind == "auto"
-        and frequency != 0
-    ):
-        yield UserWord(fields[0])
-    yield UserWord(" ".join(fields), frequency, tag)
-
-
-def _ends_in_tag(fields: list[str], kind: str) -> bool:
-    *_, before, last = fields
-    if len(fields) > 2 and before.replace(",", "").isdecimal():
-        return last.islower() or _ends_in_han(fields[-3]) or _is_tag(last.lower(), True)
-    if kind == "stop":  # Taking "tea" for a tag would remove the bare word before it.
-        return _ends_in_han(before) and _is_tag(last, True)
-    if re.fullmatch("[a-z]+", last) and (kind == "jieba" or _ends_in_han(before)):
-        return True  # To jieba, "green tea" is "green" with the tag "tea".
-    return _is_tag(last, True) and (last.islower() or _ends_in_han(before))
-
-
-def _is_tag(field: str, of_jieba_too: bool) -> bool:
-    tags = f"{_OTHER_TAG}|{_JIEBA_TAG}" if of_jieba_too else _OTHER_TAG
-    return bool(re.fullmatch(tags, field))
-
-
-def _frequency(field: str) -> int:
+def _frequency(row: Row, count: str) -> int:
     # pandas writes ".0" in a column with a gap, and spreadsheets group thousands.
-    digits = re.sub(r"\.0$|(?<=\d)[ ,](?=\d{3}\b)", "", field)
+    digits = re.sub(r"\.0$|(?<=\d)[ ,](?=\d{3}\b)", "", count)
     if not digits.isdecimal() or float(digits) > MAX_FREQUENCY:
-        raise ValueError(
-            f"{field!r} stands where the frequency does, but is not a whole number "
+        raise row.error(
+            f"{count!r} stands where the frequency does, but is not a whole number "
             f"from 0 to {MAX_FREQUENCY:,}. If it is part of the word, write a "
             "frequency after it."
         )
     return int(digits)
 
 
+def _is_tag(field: str) -> bool:
+    return bool(re.fullmatch(_TAG, field))
+
+
 def _ends_in_han(field: str) -> bool:
-    return "\u4e00" <= field[-1:] <= "\u9fd5"
-
-
-def _is_number(field: str) -> bool:
-    return bool(re.fullmatch(_NUMBER, field))
+    return bool(re.match(f"[{HAN}]", field[-1:]))

@@ -170,8 +170,8 @@ def test_files_of_synonyms(content, tmp_path):
     index = SearchIndex(synonyms=path).fit(["西红柿", "7 common synonym 1"])
     hits = index.search_many(["番茄", "word", "0"])
     assert [[id_ for id_, _ in each] for each in hits] == [[0], [], []]
-    path.write_text(f"{content}\n土豆/马铃薯,".replace("\n土", "\n,土"), "utf-8")
-    with pytest.raises(ValueError, match=r"line \d: '土豆/马铃薯' has no synonym"):
+    path.write_text(f"{content}\n土豆-马铃薯,".replace("\n土", "\n,土"), "utf-8")
+    with pytest.raises(ValueError, match=r"line \d: '土豆-马铃薯' has no synonym"):
         index.fit(["西红柿"])
 
 

@@ -115,7 +115,6 @@ def test_words_that_look_like_other_formats(write, line, word):
         "云吞面馆 店名",
         "云吞面馆 0.5",
         "云吞面馆 FOOD",
-        "云吞面馆,500,n,备注",
         "云吞面馆 # 店名",
         "云吞面馆\tyun tun mian guan\t100",
         "云吞面馆 yun2 tun1 mian4 guan3",
@@ -391,7 +390,8 @@ def test_a_user_list_adds_just_its_words(write, name, content, entries):
 @pytest.mark.parametrize(
     ("name", "kind", "content", "message"),
     [
-        ("a.txt", "auto", "海参\n\nytmg\t云吞面馆", "line 3.*input method"),
+        ("a.txt", "auto", "海参\n\n云吞面馆,500,n,备注", "line 3.*several words"),
+        ("a.txt", "auto", "海参\n云吞面馆,餐饮,5", "line 2.*several words"),
         ("a.txt", "auto", "1,餐饮,云吞面馆,5", "line 1.*several words"),
         ("a.txt", "auto", "云吞面馆,5,杭研大厦,6", "line 1.*several words"),
         ("a.txt", "stop", "the,120,article", "line 1.*several words"),
@@ -401,7 +401,7 @@ def test_a_user_list_adds_just_its_words(write, name, content, entries):
         ("a.csv", "auto", "城市,店铺,次数\n杭州,云吞面馆,5", "line 1.*holds the words"),
         ("a.csv", "auto", "word,count\n海参,1\n1,2-二甲基苯,5", "line 3.*quotes"),
         ("a.csv", "auto", 'word,note\n海参,"a\n云吞面馆,b', "line 2.*not closed"),
-        ("a.csv", "stop", 'the\n"\nand\n"\nof\n"a\nb"', "line 2.*quote"),
+        ("a.csv", "stop", 'word\n"\nand\n"\nof', "line 2.*close them"),
     ],
 )
 def test_an_ambiguous_file_is_refused(write, name, kind, content, message):
@@ -428,13 +428,6 @@ def test_the_name_of_a_list_among_stop_words_is_pointed_out():
 @pytest.mark.parametrize(
     ("name", "kind", "content", "words", "message"),
     [
-        (
-            "a.txt",
-            "auto",
-            "海参\n云吞面馆,餐饮,5",
-            "海参 云吞面馆",
-            "line 2.*餐饮.*as a tag",
-        ),
         ("a.txt", "stop", "the\tand\nof\tto", "the and of to", "line 1.*as a word"),
         (
             "a.csv",

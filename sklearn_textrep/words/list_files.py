@@ -1,0 +1,187 @@
+"""The rows of a file of words, synonyms or similarities, and the header above them."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from .._core.files import read_text
+from .._core.typing import FilePath
+from .._core.validation import InvalidInputError
+from .scripts import HAN
+
+# In Solr's synonyms it points from a word to others. It is a cell of its own.
+ARROW = "=>"
+USE_A_HEADER = "Write one entry a line, or a header that names a column 'word'."
+_ROLES = {
+    "word": r"((stop|key|user)?[ _]?words?|terms?|tokens?|synonyms?|alias(es)?|单词"
+    r"|(停用|关键|同义|近义)?词[语条汇]?)(\W?\d+|[ _]?[ab])?|w[12]",
+    "name": "names?|phrases?|名称|关键字|短语",
+    "count": "counts?|freq(uency)?|词频|次数|频[数次]",
+    "tag": "tag|pos|flag|词性",
+    "score": r"score|sim(ilarity|lex999)?|rating|mean|human( \(mean\))?|相似度|得分",
+    "index": "|id|index|unnamed: 0|序号|编号",
+    "other": "rank|category|notes?|source|date|pinyin|weight|排名|类别|分类|备注|来源"
+    "|日期|拼音|权重",
+}
+# Patterns with the range of Han are slow to compile, so they wait for their first use.
+_MARK = rf"[\t,;，；、|]|{ARROW}|(?<=[{HAN}])/(?=[{HAN}])"
+_QUOTED = r""""(?:[^"]|"")+"(?![^\s,;，；、|])|'[^']+'(?![^\s,;，；、|])"""
+# The commas in "1,000" and in the chemical name "1,2-二甲基苯" part nothing.
+_DIGITS = r"(?<!\S)\d{1,3}(?:,\d{3}){1,5}(?=$|[\s.]|,\s)|(?<!\w)(?:[\dNO],){1,9}[\dNO]-"
+_CELL = rf"{ARROW}| *(?:{_QUOTED})|(?:\\,|{_DIGITS}|(?!{_MARK}).)+"
+_RIME_SETTINGS = r"(?ms)^---\nname:.*?^\.\.\.$"
+
+
+class Row(NamedTuple):
+    # The file and the line, for a message.
+    place: str
+    cells: list[str]
+    # The line without its remark. It is empty if `csv` or `json` gave the cells.
+    line: str = ""
+
+    def error(self, cause: str) -> InvalidInputError:
+        return InvalidInputError(f"{self.place}: {cause}")
+
+
+def read_list(path: FilePath) -> tuple[Row | None, list[Row]]:
+    """Give the header, if there is one, and the rows that are not empty."""
+    if Path(path).suffix.lower() == ".json":
+        return _read_json(path)
+    text = re.sub(_RIME_SETTINGS, lambda m: "\n" * m[0].count("\n"), read_text(path))
+    # Snowball's lists start remarks with a bar. In other files it parts words.
+    remark = "[#|]" if re.search(r"(?m)^ *\| +\w[^|\n]*$", text) else "#"
+    no_entry = rf"\s*({remark} +\S.*)?" + (r"|[\s,;]*" if is_table(path) else "")
+    lines = [
+        (f"{path}, line {number}", part)
+        for number, line in enumerate(text.split("\n"), 1)
+        # A BOM within a file is where another file was joined on.
+        for part in line.split("\ufeff")
+        if not re.fullmatch(no_entry, part)
+    ]
+    if found := _find_header(lines[:30], is_table(path)):
+        start, delimiter = found
+        header, *rows = _read_table(lines[start:], delimiter)
+        return header, [row for row in rows if row.cells != header.cells]
+    quote_or_remark = re.compile(rf'("[^"]*")|\s{remark}(?!\d).*')
+    bare = [(place, quote_or_remark.sub(r"\1", line.strip())) for place, line in lines]
+    return None, [Row(place, split_cells(line), line.strip()) for place, line in bare]
+
+
+def is_table(path: FilePath) -> bool:
+    return Path(path).suffix.lower() in (".csv", ".tsv")
+
+
+def is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\.?\d([\d.,]| (?=\d{3}\b))*([eE][-+]?\d+)?", cell))
+
+
+def role_of(name: str) -> str | None:
+    """Tell what a column holds by its name."""
+    roles = (role for role in _ROLES if re.fullmatch(_ROLES[role], name.lower()))
+    return next(roles, None)
+
+
+def split_cells(line: str) -> list[str]:
+    """Split at list marks. Brackets go if they are round a list, as Python prints."""
+    line = re.sub(r"""^\w*[\[({]+(?=["'])|(?<=["'])[\])}]{1,2}$""", "", line.strip())
+    cells = []
+    for cell in re.findall(_CELL, line):
+        cell = " ".join(cell.split()).replace("\\,", ",")
+        if re.fullmatch(_QUOTED, cell):
+            cell = cell[1:-1].replace('""', '"').strip()
+        cells.append(cell)
+    return list(filter(None, cells))
+
+
+def _find_header(
+    lines: list[tuple[str, str]], in_table: bool
+) -> tuple[int, str] | None:
+    """Give the header's place among a file's first lines, and the delimiter."""
+    # Marks in quotes part nothing.
+    starts = [re.sub(r'"[^"]*"', _without_marks, line.rstrip()) for _, line in lines]
+    delimiter = max("\t,;，", key=lambda mark: sum(mark in line for line in starts))
+    if not any(delimiter in line for line in starts):
+        delimiter = "," if in_table else " "
+    rows = [[cell.strip(' "') for cell in line.split(delimiter)] for line in starts]
+    for start, names in enumerate(rows[:5]):
+        below = [row for row in rows[start + 1 :] if len(row) == len(names)]
+        roles = [role_of(name) for name in names if name]
+        names_words = "word" in roles or "name" in roles
+        if len(names) == 1:
+            if in_table and below and (names_words or (not start and names == ["0"])):
+                return start, delimiter
+            continue
+        has_numbers = [
+            all(map(is_number, filter(None, column))) and any(column)
+            for column in zip(*below, strict=True)
+        ]
+        # pandas numbers the columns that have no name, and leaves the index blank.
+        is_numbered = names[not names[0] :] == list(map(str, range(len(roles))))
+        tops_numbers = any(
+            is_numeric and not is_number(name) and role_of(name) != "word"
+            for name, is_numeric in zip(names, has_numbers, strict=False)
+        )
+        # A line of words may well include "word", so one known name is not enough.
+        if (
+            (names_words and 1 < len(roles) > 2 * roles.count(None))
+            or (tops_numbers and (any(roles) or not names[0]))
+            or (is_numbered and not all(has_numbers))
+            or (in_table and "word" in roles and len(roles) == 2 and below)
+        ):
+            return start, delimiter
+        # Only a title may stand above a header.
+        if any(names[1:]):
+            is_doubtful = "word" in roles or (in_table and tops_numbers)
+            if is_doubtful and below and delimiter != " ":
+                row = Row(lines[start][0], names)
+                raise row.error(f"this may be a header, or words. {USE_A_HEADER}")
+            if delimiter != " ":
+                break
+    return None
+
+
+def _without_marks(quoted: re.Match[str]) -> str:
+    return re.sub("[\t,;，]", "", quoted[0])
+
+
+def _read_table(lines: list[tuple[str, str]], delimiter: str) -> Iterator[Row]:
+    """Give the header and the rows under it. Short rows are filled with blanks."""
+    ended = (line.rstrip(" \t".replace(delimiter, "")) + "\n" for _, line in lines)
+    reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
+    start, width = 0, 0
+    try:
+        for cells in reader:
+            width = width or len(cells)
+            # A cell keeps a line end at its start, as that shows a stray quote.
+            cells = [cell.rstrip().lstrip(" \t\u3000") for cell in cells]
+            if any(cells):
+                yield Row(lines[start][0], cells + [""] * (width - len(cells)))
+            start = reader.line_num
+    except csv.Error:
+        raise Row(lines[start][0], []).error(
+            "a quote is not closed, or text follows it. Within quotes, double it."
+        ) from None
+
+
+def _read_json(path: FilePath) -> tuple[Row | None, list[Row]]:
+    """Read a list of words, of rows or of records, or a mapping from words."""
+    try:
+        content = json.loads(read_text(path), parse_int=str, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise InvalidInputError(f"{path}, line {error.lineno}: {error.msg}.") from None
+    if isinstance(content, dict):
+        content = list(map(list, content.items()))
+    items = content if isinstance(content, list) else [content]
+    header, rows = None, []
+    if items and all(isinstance(item, dict) for item in items):
+        header = Row(str(path), list({name: 0 for item in items for name in item}))
+        items = [[item.get(name) or "" for name in header.cells] for item in items]
+    for number, item in enumerate(items, 1):
+        row = Row(f"{path}, item {number}", item if isinstance(item, list) else [item])
+        if not all(isinstance(cell, str) for cell in row.cells):
+            raise row.error(f"expected words or numbers, not {str(item)[:60]}.")
+        rows.append(row._replace(cells=[cell.strip() for cell in row.cells]))
+    return header, [row for row in rows if any(row.cells)]
