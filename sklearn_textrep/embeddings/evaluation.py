@@ -76,7 +76,11 @@ def _read_pairs(path: FilePath) -> list[tuple[str, str, float]]:
             # A fourth cell may be a row's number, or else a second score.
             if len(cells) == 4 and cells[0].isdecimal() and not is_number(cells[2]):
                 cells = cells[1:]
-        if len(cells) != 3 or not re.fullmatch(_SCORE, cells[2].lower()):
+        if (
+            len(cells) != 3
+            or not all(cells)
+            or not re.fullmatch(_SCORE, cells[2].lower())
+        ):
             raise row.error(
                 f"expected two words and a score such as 7.5, but found "
                 f"{row.cells[:6]}. Among more columns, the score's must be named "

@@ -23,8 +23,8 @@ _ROLES = {
     "tag": "tag|pos|flag|词性",
     "score": r"score|sim(ilarity|lex999)?|rating|mean|human( \(mean\))?|相似度|得分",
     "index": "|id|index|unnamed: 0|序号|编号",
-    "other": "rank|category|notes?|source|date|pinyin|weight|排名|类别|分类|备注|来源"
-    "|日期|拼音|权重",
+    "other": "rank|category|notes?|remarks?|source|date|pinyin|weight|排名|类别|分类"
+    "|备注|来源|日期|拼音|权重",
 }
 # Patterns with the range of Han are slow to compile, so they wait for their first use.
 _MARK = rf"[\t,;，；、|]|{ARROW}|(?<=[{HAN}])/(?=[{HAN}])"
@@ -53,7 +53,7 @@ def read_list(path: FilePath) -> tuple[Row | None, list[Row]]:
     text = re.sub(_RIME_SETTINGS, lambda m: "\n" * m[0].count("\n"), read_text(path))
     # Snowball's lists start remarks with a bar. In other files it parts words.
     remark = "[#|]" if re.search(r"(?m)^ *\| +\w[^|\n]*$", text) else "#"
-    no_entry = rf"\s*({remark} +\S.*)?" + (r"|[\s,;]*" if is_table(path) else "")
+    no_entry = rf"\s*({remark} +\S.*|```\w*)?" + (r"|[\s,;]*" if is_table(path) else "")
     lines = [
         (f"{path}, line {number}", part)
         for number, line in enumerate(text.split("\n"), 1)
@@ -106,40 +106,43 @@ def _find_header(
     if not any(delimiter in line for line in starts):
         delimiter = "," if in_table else " "
     rows = [[cell.strip(' "') for cell in line.split(delimiter)] for line in starts]
+    has_rows_above = False
     for start, names in enumerate(rows[:5]):
         below = [row for row in rows[start + 1 :] if len(row) == len(names)]
         roles = [role_of(name) for name in names if name]
         names_words = "word" in roles or "name" in roles
-        if len(names) == 1:
-            if in_table and below and (names_words or (not start and names == ["0"])):
+        if not any(names[1:]):  # A title, or a single column.
+            is_name = names_words or (names == ["0"] and below and not start)
+            if in_table and is_name and not any(any(row[1:]) for row in rows[start:]):
                 return start, delimiter
             continue
         has_numbers = [
-            all(map(is_number, filter(None, column))) and any(column)
+            any(column) and all(map(is_number, filter(None, column)))
             for column in zip(*below, strict=True)
         ]
-        # pandas numbers the columns that have no name, and leaves the index blank.
-        is_numbered = names[not names[0] :] == list(map(str, range(len(roles))))
         tops_numbers = any(
             is_numeric and not is_number(name) and role_of(name) != "word"
             for name, is_numeric in zip(names, has_numbers, strict=False)
         )
+        # pandas numbers the columns that have no name, and leaves the index blank.
+        is_numbered = names[not names[0] :] == list(map(str, range(len(roles))))
         # A line of words may well include "word", so one known name is not enough.
-        if (
-            (names_words and 1 < len(roles) > 2 * roles.count(None))
+        is_named = names_words and 1 < len(roles) > 2 * roles.count(None)
+        if has_rows_above:
+            is_doubtful = is_named and in_table
+        elif (
+            is_named
             or (tops_numbers and (any(roles) or not names[0]))
             or (is_numbered and not all(has_numbers))
-            or (in_table and "word" in roles and len(roles) == 2 and below)
+            or (in_table and names_words and len(roles) == 2 and below)
         ):
             return start, delimiter
-        # Only a title may stand above a header.
-        if any(names[1:]):
+        else:
             is_doubtful = "word" in roles or (in_table and tops_numbers)
-            if is_doubtful and below and delimiter != " ":
-                row = Row(lines[start][0], names)
-                raise row.error(f"this may be a header, or words. {USE_A_HEADER}")
-            if delimiter != " ":
-                break
+        if is_doubtful and below and delimiter != " ":
+            row = Row(lines[start][0], names)
+            raise row.error(f"this may be a header, or words. {USE_A_HEADER}")
+        has_rows_above = True
     return None
 
 

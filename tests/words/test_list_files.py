@@ -90,5 +90,5 @@ def test_solrs_arrow_and_escaped_comma(write):
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])
 def test_a_rows_number_is_no_synonym(write, name):
-    path = write("序号,词语,同义词\n1,番茄,西红柿", name)
+    path = write("序号,词语,同义词,备注\n1,番茄,西红柿,已核对", name)
     assert Synonyms.read(path).groups == (("番茄", "西红柿"),)

@@ -396,6 +396,7 @@ def test_a_user_list_adds_just_its_words(write, name, content, entries):
         ("a.txt", "auto", "云吞面馆,5,杭研大厦,6", "line 1.*several words"),
         ("a.txt", "stop", "the,120,article", "line 1.*several words"),
         ("a.txt", "stop", "word,the,and\nof,to,in", "line 1.*may be a header"),
+        ("a.csv", "auto", "Shop,Sales\nword,tag\n海参,n", "line 2.*may be a header"),
         ("a.csv", "stop", "1,the,en\n2,and,en", "line 1.*several words"),
         ("a.csv", "auto", "店铺,销量\n云吞面馆,5", "line 1.*may be a header"),
         ("a.csv", "auto", "城市,店铺,次数\n杭州,云吞面馆,5", "line 1.*holds the words"),
