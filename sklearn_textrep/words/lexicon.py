@@ -13,7 +13,7 @@ from .._kernels.words.dictionary import read_dictionary
 from .._kernels.words.segmenter import Segmenter
 from .._kernels.words.trie import Trie
 from . import jieba_data
-from .word_files import HAN
+from .scripts import HAN
 
 # A word and its frequency. With none, it gets one just high enough to keep it whole.
 Entry: TypeAlias = tuple[str, int | None]
@@ -57,7 +57,7 @@ def load_lexicon(
             )
         words.add(word, frequency)
         total += frequency
-        if not re.fullmatch(f"{HAN}+", word):
+        if not re.fullmatch(f"[{HAN}]+", word):
             phrases.append((word, frequency))
         elif frequency == 0:
             split_words = split_words or Trie(n_characters)
@@ -65,7 +65,7 @@ def load_lexicon(
     latin = [
         word
         for word, frequency in dict(phrases[n_listed:]).items()
-        if frequency and word[0].isalpha() and not re.match(HAN, word)
+        if frequency and word[0].isalpha() and not re.match(f"[{HAN}]", word)
     ]
     return Lexicon(words, total, phrases, latin, split_words, model)
 

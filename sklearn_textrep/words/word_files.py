@@ -104,6 +104,10 @@ def _under_header(row: Row, width: int, columns: list[int | None]) -> list[list[
 
 def _of_line(row: Row, kind: str, has_counts: bool) -> list[list[str]]:
     """Give each word of a row that has no header, with its count and its tag."""
+    # Most lines of long lists are in jieba's own format, which is quick to read.
+    plain = re.fullmatch(rf"([{HAN}]+)(?: (\d+))?(?: ([a-z]+))?", row.line)
+    if plain and kind != "stop":
+        return [list(plain.groups(""))]
     line = re.sub(rf"(?<=[{HAN}])/(?=({_TAG})\b)", " ", re.sub(_CODE, "", row.line))
     cells = row.cells if line == row.line else split_cells(line)
     if line and not re.search(r"""\w|["'], +["']""", line):
@@ -145,7 +149,7 @@ def _of_phrase(fields: list[str], kind: str, has_counts: bool) -> list[list[str]
         return [[words[0], words[2] if is_number(words[2]) else "", words[1]]]
     is_chinese = sum(map(_ends_in_han, words)) > 1
     if len(words) > _MOST_WORDS_IN_A_PHRASE or (is_chinese and not count):
-        return [[word, "", ""] for word in fields if word != tag]
+        return [[word, "", tag] for word in fields if word != tag]
     entry = [" ".join(words), count, tag]
     # What follows Chinese may be a label, as in "海参 FOOD", or the end of a name.
     if words[1:] and _ends_in_han(words[0]) and kind == "auto" and count != "0":
@@ -165,7 +169,8 @@ def _without_details(
             # The numbers in "蓝牙 5.0" and in the stop word "Windows 11" are no counts.
             is_version = is_spaced and re.fullmatch(r"\d+(\.\d+)+", last)
             is_share = kind == "stop" and last.startswith("0.")
-            is_name = not (has_counts or follows_count or before in ENGLISH_STOP_WORDS)
+            is_plain = follows_han or follows_count or before in ENGLISH_STOP_WORDS
+            is_name = not (has_counts or tag or is_plain)
             if (
                 count
                 or (is_version and not is_share)

@@ -35,6 +35,7 @@ def words_in(path, kind):
         ("的 | 了 | 和", "的 了 和"),
         ("的/了/和", "的 了 和"),
         ("TCP/IP", "TCP/IP"),
+        ("C++ 3 nz", "C++"),
         ("{'the', 'a', 'of'}", "the a of"),
         ("frozenset({'the', \"don't\", 'a'})", "the don't a"),
         ("['the',\n 'a',\n 'of']", "the a of"),
