@@ -10,9 +10,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from old_cosines import counting_unknown_terms
 from save_samples import add_batch, outputs
 from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
 from support import load_samples
+
+from sklearn_textrep import BM25, OneHot, SearchIndex, SmoothedTfidf
+from sklearn_textrep._core.records import to_plain
 
 # scikit-learn's own estimators in the samples are from its oldest supported release.
 pytestmark = pytest.mark.filterwarnings(
@@ -72,8 +77,18 @@ def assert_same(actual, expected, place):
         assert actual == expected, place
 
 
+def released(model, sample, key):
+    """Give the recorded outputs. Cosines that ignored unknown terms now count them."""
+    expected = sample.record[key]
+    ignored = sample.path.parent.name in ("v1", "v2") or sample.name == "index_ignoring"
+    if ignored and "search_many" in expected:
+        found = counting_unknown_terms(model, sample.texts, expected["search_many"])
+        return expected | {"search_many": found}
+    return expected
+
+
 def assert_as_released(model, sample, key="outputs"):
-    assert_same(outputs(model, sample.texts), sample.record[key], sample.name)
+    assert_same(outputs(model, sample.texts), released(model, sample, key), sample.name)
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=str)
@@ -107,4 +122,18 @@ def test_partial_fit_goes_on_as_released(model, sample, is_used_first):
 def test_add_goes_on_as_released(model, sample):
     add_batch(model, sample.batch)
     actual = outputs(model, sample.texts) | {"ids_": model.ids_}
-    assert_same(actual, sample.record["outputs_after_add"], sample.name)
+    assert_same(actual, released(model, sample, "outputs_after_add"), sample.name)
+
+
+@pytest.mark.parametrize("cls", [SmoothedTfidf, BM25])
+def test_an_empty_index_of_format_3_keeps_its_word_lists(cls):
+    index = SearchIndex(make_pipeline(cls(stop_words="gone.txt")))
+    state = SearchIndex(OneHot()).fit([], ids=[]).__getstate__()
+    state["format_version"], state["attributes"] = 3, vars(index)
+    state["model"]["parts"]["items"][0] |= {
+        "vectorizer": index.vectorizer,
+        "counts_unknown_terms": False,
+        "kept_analyzers": to_plain((cls(stop_words=["the"]).build_analyzer(),)),
+    }
+    index.__setstate__(state)
+    assert list(index.add(["the tea"], ["a"]).vectorizer_[0].vocabulary_) == ["tea"]

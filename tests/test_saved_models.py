@@ -10,6 +10,7 @@ from pathlib import Path
 import jieba
 import pytest
 from estimators import CASES, build, outcome
+from old_cosines import counting_unknown_terms
 from save_models import UNSEEN, WITH_WEIGHTS, fit_all
 from sklearn.base import clone
 from support import REVIEWS, load_samples
@@ -99,6 +100,8 @@ def test_models_of_every_format_version_still_work(version, request):
     expected = json.loads((folder / "expected.json").read_text())
     assert models.keys() == expected.keys()
     for name, model in models.items():
+        if version <= 2:
+            expected[name] = counting_unknown_terms(model, UNSEEN, expected[name])
         assert_same_outcome(outcome(model, UNSEEN), expected[name])
         assert model.get_params()  # Fails if a new parameter has no migration.
 

@@ -40,10 +40,9 @@ class Estimator(BaseEstimator, Generic[Model]):
     # Whether use without a fit counts as one. If not, each use reads the parameters.
     _first_use_fits: ClassVar[bool] = False
     _model: Model | None = None
-    # One that was loaded with no model may bring the way to make it.
+    # What an estimator with no model starts from: the rules of the release that saved
+    # it, or the analyzer of an earlier fit.
     _model_builder: Callable[[Any], Model] | None = None
-    # The analyzer that the next fit takes, in place of reading the parameters.
-    _kept_analyzer: Any = None
 
     @property
     def _fitted(self) -> Model:
@@ -72,20 +71,15 @@ class Estimator(BaseEstimator, Generic[Model]):
             self._swap_model(None, model)
         return model
 
-    def _forget_model(self) -> None:
+    def _start_over(self, builder: Callable[[Any], Model] | None = None) -> None:
+        """Forget the model. The next one comes from `builder`, or the parameters."""
         vars(self).pop("_model", None)
         vars(self).pop("_model_builder", None)
+        if builder is not None:
+            self._model_builder = builder
 
-    def _analyzer_in_use(self) -> Any:
-        """Give the Analyzer that is settled, or None if the parameters still decide."""
-        model = self._model
-        if model is None and self._model_builder and not self._needs_fit():
-            model = self._model_builder(self)
-        return getattr(model, "analyzer", self._kept_analyzer)
-
-    def _read_word_lists(self) -> Any:
-        """Give the Analyzer that a fit would take, if that is known without one."""
-        return None
+    def _keep_analyzer(self) -> None:
+        """Read any word lists now, and keep their analyzer for the first fit."""
 
     def _swap_model(self, old: Model | None, new: Model) -> bool:
         """Put in `new`, unless another thread has replaced `old` in the meantime."""

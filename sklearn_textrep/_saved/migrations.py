@@ -26,6 +26,8 @@ def migrate_model(state: Plain, owner: object) -> Any:
     model = expanded(state["model"])
     for version in range(state["format_version"], FORMAT_VERSION):
         model = rewritten(model, _FROM_FORMAT[version], owner)
+    if state["format_version"] == 4:  # Its first samples hold indexes as format 3 did.
+        model = rewritten(model, {"matrix_part": _matrix_part_3}, owner)
     return model
 
 
@@ -56,7 +58,7 @@ def _attributes_2(attributes: Plain, class_name: str, version: int) -> Plain:
     return attributes
 
 
-_GONE = {"TextVectorizer": ["use_labels"]}
+_GONE = {"TextVectorizer": ["use_labels"], "SearchIndex": ["unknown_terms"]}
 # Defaults that are now "auto". The saved model, or OldModel, has what they meant.
 _WERE_AUTO = {
     "Tokenizer": {
@@ -83,6 +85,23 @@ def _statistics_3(old: Plain, owner: object) -> Plain:
 
 def _term_model_3(old: Plain, owner: object) -> Plain:
     old["statistics"].pop("by_class", None)  # Its weights have what they gave.
+    return old
+
+
+def _matrix_part_3(old: Plain, owner: object) -> Plain:
+    """An empty index's analyzers go to its steps. BM25 is indexed again when used."""
+    # These modules import this one.
+    from ..compose.steps import steps_of
+    from ..discrete.bm25 import BM25
+    from ..text.in_force import KeptAnalyzer, ours_in
+
+    vectorizer, analyzers = old["vectorizer"], from_plain(old.pop("kept_analyzers", ()))
+    for step, analyzer in zip(ours_in(vectorizer), analyzers, strict=False):
+        if analyzer is not None and step._model is None:
+            step._start_over(KeptAnalyzer(analyzer))
+    if isinstance(steps_of(vectorizer)[-1], BM25):
+        return {"record": "pipeline_part", "pipeline": vectorizer}
+    old.pop("counts_unknown_terms", None)
     return old
 
 
@@ -234,5 +253,6 @@ _FROM_FORMAT: dict[int, Rewrites] = {
         "statistics": _statistics_3,
         "term_model": _term_model_3,
         "accumulator": accumulator_3,
+        "matrix_part": _matrix_part_3,
     },
 }

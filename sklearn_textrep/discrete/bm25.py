@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from .._core.caching import cached_property
-from .._core.typing import Array, Documents, Matrix
+from .._core.typing import Array
 from .._core.validation import FLOAT_DTYPE, Rule, number, one_of
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
@@ -19,8 +19,6 @@ from ..text.options import (
     TextOptions,
 )
 from ..text.profiles import SEARCH, SEARCH_AMONG_TERMS
-from .counts import TermFrequency
-from .matrix import to_matrix
 from .model import Recipe, Weighting
 from .vectorizer import Vectorizer
 
@@ -188,11 +186,6 @@ class BM25(Vectorizer):
     def average_length_(self) -> float:
         """The mean number of terms in a training document."""
         return cast(BM25Weights, self._fitted.weighting).average_length or 0.0
-
-    def _count(self, X: Documents) -> Matrix:
-        """Give the term counts, which are what a query multiplies the weights by."""
-        model, counts = self._fitted, TermFrequency("float64", "count")
-        return to_matrix(self._rows(model, X), model.n_columns, counts, 1)
 
     def _text_options(self) -> TextOptions:
         analyzer = "word" if self.analyzer == "auto" else self.analyzer

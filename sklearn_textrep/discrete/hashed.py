@@ -225,12 +225,12 @@ class HashedVectorizer(TextParameters, SklearnVectorizer[HashedModel]):
         """Set parameters. There is no fit to wait for, so they count at once."""
         super().set_params(**params)  # type: ignore[no-untyped-call]
         if any("__" in name for name in params):  # Those of its Tokenizer.
-            self._forget_model()
+            self._start_over()
         return self
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in self._rules and name not in _HOW_TO_RUN:
-            self._forget_model()
+            self._start_over()
         super().__setattr__(name, value)
 
     def _needs_fit(self) -> bool:

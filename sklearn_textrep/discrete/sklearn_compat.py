@@ -19,6 +19,7 @@ from .._core.typing import Array, Documents, Matrix
 from .._core.validation import NONE, InvalidInputError, one_of
 from ..text.analyzer import Analyzer
 from ..text.cut import CallableCutter
+from ..text.in_force import KeptAnalyzer, analyzer_in_force
 from ..text.normalize import Normalizer
 from ..text.options import TextOptions
 from ..text.read import Reader
@@ -72,7 +73,7 @@ class SklearnVectorizer(MaybeSparse[Model]):
 
         It reads files and bytes. For ids or rows, see ``inverse_transform``.
         """
-        analyzer = self._analyzer_in_use()
+        analyzer = analyzer_in_force(self)
         return (Reader.of(self) if analyzer is None else analyzer.reader).decode(doc)
 
     def build_preprocessor(self) -> Callable[[Any], Any]:
@@ -103,25 +104,21 @@ class SklearnVectorizer(MaybeSparse[Model]):
         return TextOptions.of(self)
 
     def _plain_analyzer(self) -> Analyzer:
-        analyzer: Analyzer | None = self._analyzer_in_use()
-        if analyzer is not None:
+        if (analyzer := analyzer_in_force(self)) is not None:
             return analyzer
         self._check_parameters()
         return self._text_options().resolve()
 
-    def _read_word_lists(self) -> Analyzer:
-        return (
-            self._plain_analyzer()
-            if self._needs_fit()
-            else cast(Any, self._fitted).analyzer
-        )
+    def _keep_analyzer(self) -> None:
+        self._check_parameters()
+        self._start_over(KeptAnalyzer(self._text_options().resolve_for_fit()))
 
     def _word_analyzer(self) -> Analyzer:
         """As in scikit-learn, any analyzer has the tokenizer that words would have."""
         analyzer = self._plain_analyzer()
         if analyzer.cuts_words:
             return analyzer
-        return TextOptions.of(self, analyzer="word", _kept_analyzer=None).resolve()
+        return TextOptions.of(self, analyzer="word", resolved=None).resolve()
 
     @classmethod
     @cache
@@ -134,11 +131,10 @@ class SklearnVectorizer(MaybeSparse[Model]):
         if not (overridden := self._overridden_steps()):
             return analyzer
         steps = self
-        if analyzer is not self._analyzer_in_use():
+        if analyzer is not analyzer_in_force(self):
             # During a fit, `super()` must give the new steps and not the model's.
             steps = shallow_copy(self)
-            steps._forget_model()
-            steps._kept_analyzer = analyzer
+            steps._start_over(KeptAnalyzer(analyzer))
         if "build_analyzer" in overridden:
             built = steps.build_analyzer()
             return built if isinstance(built, Analyzer) else _analyzer_of(built)

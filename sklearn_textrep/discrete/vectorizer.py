@@ -23,6 +23,7 @@ from ..counting.vocabulary import (
 )
 from ..text.analysis import Analysis
 from ..text.analyzer import Analyzer
+from ..text.in_force import analyzer_in_force
 from ..text.options import TEXT_RULES, TextParameters
 from ..text.read import check_not_wrapped
 from ..text.stream import Stream
@@ -173,7 +174,7 @@ class Vectorizer(
     @vocabulary_.setter
     def vocabulary_(self, vocabulary: Mapping[str, int]) -> None:
         self._check_parameters()
-        given, in_use = GivenTerms.as_columns(vocabulary), self._analyzer_in_use()
+        given, in_use = GivenTerms.as_columns(vocabulary), analyzer_in_force(self)
         new = self._model_of(given, in_use or self._analyzer(given))
         old = None if self._model is None else self._fitted
         self._model = with_vocabulary(old, new, is_fixed=self.vocabulary is not None)

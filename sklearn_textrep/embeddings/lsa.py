@@ -18,6 +18,7 @@ from ..discrete.matrix import rows_of, to_matrix
 from ..discrete.model import TermModel
 from ..discrete.text_vectorizer import TextVectorizer
 from ..text.analyzer import Analyzer
+from ..text.in_force import kept_analyzer
 from ..text.options import TextParameters
 from ..text.positions import TokenStream
 from ..text.stream import Stream
@@ -30,7 +31,7 @@ _LONGEST_TERM = 64
 @dataclass(frozen=True, eq=False)
 class LsaModel(Record, kind="lsa_model"):
     terms: TermModel
-    # A byte for each term and component. Rounding so far costs no accuracy.
+    # A byte for each term and component. Such coarse values cost no accuracy.
     vectors: Array
     # Of the training documents' rows, before they are centred.
     mean: Array
@@ -190,7 +191,7 @@ class LsaVectorizer(TextParameters, TransformerMixin, Estimator[LsaModel]):
         shared = LsaVectorizer._get_param_names()  # type: ignore[no-untyped-call]
         settings = {n: getattr(self, n) for n in shared if n != "n_components"}
         vectorizer = TextVectorizer(**settings, dtype=np.float32)
-        recipe = vectorizer._recipe(_kept_analyzer=self._kept_analyzer)
+        recipe = vectorizer._recipe(resolved=kept_analyzer(self))
         selection = replace(recipe.selection, max_bytes=_LONGEST_TERM)
         recipe = replace(recipe, selection=selection)
         stream = Stream.of(recipe.analyzer, X, self, fits=True)

@@ -73,6 +73,7 @@ class BM25Part(Part, kind="bm25_part"):
         self._vectorizer, self._recipe = vectorizer, recipe
         self._table, self._postings = terms.new_table(), Postings()
         self._postings.add(columns, counts, offsets, lengths, len(terms))
+        self._known_idf: Array = np.empty(0)
         # These two are worked out when asked for, and hold until the next change.
         self._fitted: BM25 | None = None
         self._is_frequent: Array | None = None
@@ -81,9 +82,28 @@ class BM25Part(Part, kind="bm25_part"):
     def fit(cls, vectorizer: BM25, documents: list[Any], may_be_empty: bool) -> Self:
         part = cls(vectorizer, vectorizer._recipe_for_search())
         part._prepare_to_add(documents, 0)()
-        if not (may_be_empty or part._idf(part._all_ids()).any()):
-            part._learn(documents)  # It says why there are no terms.
+        if not may_be_empty:
+            part.check_has_terms(documents)
         return part
+
+    @classmethod
+    def holding(
+        cls, vectorizer: BM25, recipe: Recipe, live: Live, n_slots: int
+    ) -> Self:
+        """Index documents in their slots. The other slots are left empty."""
+        part = cls(vectorizer, recipe)
+        at = dict(zip(live.slots.tolist(), live.documents, strict=True))
+        part._prepare_to_add([at.get(slot, "") for slot in range(n_slots)], 0)()
+        part._postings.remove(np.setdiff1d(range(n_slots), live.slots).astype(np.int64))
+        return part
+
+    def check_has_terms(self, documents: list[Any]) -> None:
+        if not self._idf(self._all_ids()).any():
+            self._learn(documents)  # Its error says why there are none.
+
+    @property
+    def n_documents(self) -> int:
+        return self._postings.n_documents
 
     def prepare(self, change: Change) -> Callable[[], Part]:
         add = self._prepare_to_add(change.added, change.first_slot)
@@ -124,7 +144,7 @@ class BM25Part(Part, kind="bm25_part"):
             else:
                 rows = rows._replace(columns=own_ids[thread].take(rows.columns))
             lengths = rows.lengths
-            if is_light.any():  # They do not make a document longer.
+            if is_light.any():  # Function words do not make a document longer.
                 light = offsets_of(rows.counts * is_light[rows.columns])
                 lengths = lengths - np.diff(light[rows.offsets])
             blocks.append((rows.columns, rows.counts, np.diff(rows.offsets), lengths))
@@ -144,7 +164,7 @@ class BM25Part(Part, kind="bm25_part"):
 
         return add
 
-    def compacted(self, live: Live) -> Part:
+    def compacted(self, live: Live) -> "BM25Part":
         columns, counts, offsets, lengths = self._postings.rows()
         sizes = np.diff(offsets)[live.slots]
         entries = ranges(offsets[live.slots], sizes)
@@ -181,14 +201,8 @@ class BM25Part(Part, kind="bm25_part"):
         analyzer = self._recipe.analyzer
         stems = Stems(cast(Stems, analyzer.cutter.stems).language)
         analyzer = replace(analyzer, cutter=replace(analyzer.cutter, stems=stems))
-        part = BM25Part(self._vectorizer, replace(self._recipe, analyzer=analyzer))
-        at, slots = (
-            dict(zip(live.slots.tolist(), live.documents, strict=True)),
-            range(self._postings.n_slots),
-        )
-        part._prepare_to_add([at.get(slot, "") for slot in slots], 0)()
-        part._postings.remove(np.setdiff1d(slots, live.slots).astype(np.int64))
-        return part
+        recipe = replace(self._recipe, analyzer=analyzer)
+        return self.holding(self._vectorizer, recipe, live, self._postings.n_slots)
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
         # A document's quotation marks ask for no phrase.
@@ -225,9 +239,8 @@ class BM25Part(Part, kind="bm25_part"):
     def _rank(self, queries: Queries, search: Search) -> list[Hits]:
         postings, weights = self._postings, cast(BM25Weights, self._recipe.weighting)
         # The kernel's form of k1 * (1 - b + b * dl / avgdl).
-        average_length = postings.total_length / (postings.n_documents or 1)
         k_fixed = weights.k1 * (1 - weights.b)
-        k_per_term = weights.k1 * weights.b / (average_length or 1)
+        k_per_term = weights.k1 * weights.b / (self._average_length() or 1)
 
         def rank(start: int) -> Any:
             offsets = queries.offsets[start : start + QUERIES_AT_ONCE + 1]
@@ -240,8 +253,15 @@ class BM25Part(Part, kind="bm25_part"):
         blocks = map_in_threads(rank, starts, search.n_threads)
         return [hits for block in blocks for hits in as_hits(*block)]
 
+    def _average_length(self) -> float:
+        frozen = cast(BM25Weights, self._recipe.weighting).average_length
+        return frozen or self._postings.total_length / (self.n_documents or 1)
+
     def _idf(self, ids: Ids) -> Array:
         """Give each term's IDF, which is 0 if a fit would now prune the term."""
+        weights = cast(BM25Weights, self._recipe.weighting)
+        if weights.average_length is not None:  # A frozen BM25 brings its statistics.
+            return self._frozen_idf(weights)[ids]
         df, n = self._postings.frequencies(ids), self._postings.n_documents
         idf, selection = bm25_idf(df, n), self._recipe.selection
         if not self._recipe.given.is_fixed:
@@ -249,6 +269,14 @@ class BM25Part(Part, kind="bm25_part"):
             if selection.max_features is not None:
                 idf *= self._frequent_terms()[ids]
         return idf
+
+    def _frozen_idf(self, weights: BM25Weights) -> Array:
+        """Give the IDF of each term, and last a 0 for the id -1."""
+        if len(self._known_idf) <= len(self._table):
+            known = self._recipe.given.terms.table
+            columns = np.append(Terms.from_table(self._table).ids_in(known), -1)
+            self._known_idf = np.append(weights.idf, 0)[columns]
+        return self._known_idf
 
     def _frequent_terms(self) -> Array:
         """Tell for each term, and last for -1, whether it is within `max_features`."""
@@ -299,7 +327,7 @@ class BM25Part(Part, kind="bm25_part"):
             holders = list(islice(compress(ranked, map(holds, texts)), search.k))
             if len(holders) == search.k or len(ranked) == len(slots):
                 break
-        # More than any document can score without it.
+        # The lift is more than any document can score without the phrases.
         lift = float(terms.weights.sum())
         if not lift and self._postings.frequencies(terms.ids).any():
             return hits  # Its terms are pruned.
@@ -344,11 +372,11 @@ class BM25Part(Part, kind="bm25_part"):
 
     def unit_rows(self, live: Live) -> Matrix:
         columns, counts, offsets, lengths = self._postings.rows()
-        n_terms, n_documents = len(self._table), self._postings.n_documents
+        n_terms = len(self._table)
         weighting = replace(
             cast(BM25Weights, self._recipe.weighting),
             idf=self._idf(self._all_ids()),
-            average_length=self._postings.total_length / n_documents,
+            average_length=self._average_length(),
         )
         weights = weighting.weigh(Rows(columns, counts, offsets, lengths))
         matrix = sparse.csr_array((weights, columns, offsets), (len(lengths), n_terms))

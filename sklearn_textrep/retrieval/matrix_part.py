@@ -1,4 +1,4 @@
-"""Any transformer's rows, ranked by their dot products with a query's."""
+"""Any transformer's rows, ranked by their cosines with a query's."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,7 +13,6 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from .._core.base import Estimator
 from .._core.caller import warn_of_setting
 from .._core.records import Record
 from .._core.typing import Hits, Matrix, Offsets
@@ -23,12 +22,10 @@ from ..compose.steps import steps_of
 from ..contextual.sentence import reading_queries
 from ..counting.rows import Rows
 from ..counting.vocabulary import Selection
-from ..discrete.bm25 import BM25
 from ..discrete.vectorizer import Vectorizer
-from ..text.analyzer import Analyzer
+from ..text.in_force import clone_with_analyzers
 from ..text.positions import concatenate
 from ..text.terms import Terms
-from .fusion import bm25_scale
 from .parts import Change, Live, Part, Search, Sought
 from .ranking import Vectors, as_vectors
 
@@ -39,40 +36,29 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     # None if there are no documents. Row i is that of slots[i].
     vectors: Vectors | None
     slots: Offsets
-    counts_unknown_terms: bool = False
     has_changed: bool = False
     # Rows that are not in `vectors` yet: None, or (earlier ones, first slot, rows).
     waiting: Any = None
-    # While there are no documents: the analyzers of the last fit, for the next one.
-    kept_analyzers: tuple[Analyzer | None, ...] = ()
 
     def __post_init__(self) -> None:
         if self.slots.dtype.kind != "i":
             raise ValueError("its slots are not whole numbers")
 
     @classmethod
-    def empty(cls, vectorizer: Any, live: Live, counts_unknown_terms: bool) -> Self:
-        """Start with no documents, and read the word lists now."""
-        analyzers = tuple(step._read_word_lists() for step in _ours_in(vectorizer))
-        return cls(
-            vectorizer, None, live.slots, counts_unknown_terms, kept_analyzers=analyzers
-        )
-
-    @classmethod
-    def fit(cls, vectorizer: Any, live: Live, counts_unknown_terms: bool) -> Self:
+    def fit(cls, vectorizer: Any, live: Live) -> Self:
         if hasattr(vectorizer, "fit_transform"):
             matrix = vectorizer.fit_transform(list(live.documents), None)
         else:
             matrix = vectorizer.fit(list(live.documents), None).transform(
                 live.documents
             )
-        vectors = Vectors.of(_rows(vectorizer, matrix, live.documents))
-        return cls(vectorizer, vectors, live.slots, counts_unknown_terms)
+        vectors = Vectors.of(_rows(matrix, live.documents))
+        return cls(vectorizer, vectors, live.slots)
 
     def prepare(self, change: Change) -> Callable[[], Part]:
         vectorizer, part = self.vectorizer, replace(self, has_changed=True)
         is_fitted = self.vectors is not None
-        if not _learns(vectorizer):
+        if not learns(vectorizer):
             if change.added:
                 rows = self._encode(change.added)
                 part = replace(part, waiting=(self.waiting, change.first_slot, rows))
@@ -98,7 +84,7 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     def refreshed(self, live: Live) -> "MatrixPart":
         if not self.has_changed:
             return self
-        if _learns(self.vectorizer):
+        if learns(self.vectorizer):
             return self._refitted(live)
         blocks, slots, waiting = [], [], self.waiting
         while waiting is not None:
@@ -124,20 +110,10 @@ class MatrixPart(Record, Part, kind="matrix_part"):
 
     def _refitted(self, live: Live) -> "MatrixPart":
         """Fit a clone with the same analyzers: the word lists' files may be gone."""
-        unfitted, counts = clone(self.vectorizer), self.counts_unknown_terms
-        analyzers = self.kept_analyzers or tuple(
-            step._analyzer_in_use() for step in _ours_in(self.vectorizer)
-        )
+        unfitted = clone_with_analyzers(self.vectorizer)
         if not live.documents:
-            return MatrixPart(
-                unfitted, None, live.slots, counts, kept_analyzers=analyzers
-            )
-        for step, analyzer in zip(_ours_in(unfitted), analyzers, strict=True):
-            step._kept_analyzer = analyzer
-        part = self.fit(unfitted, live, counts)
-        for step in _ours_in(unfitted):
-            vars(step).pop("_kept_analyzer", None)
-        return part
+            return MatrixPart(unfitted, None, live.slots)
+        return self.fit(unfitted, live)
 
     def compacted(self, live: Live) -> Part:
         slots = np.arange(len(live.slots), dtype=np.int64)
@@ -149,16 +125,13 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return self._search(self.vectors, self._encode_queries(queries), search)
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
-        if self.vectors is None or _is_bm25(self.vectorizer):
+        if self.vectors is None:
             return self.search(live.documents, search)
         return self._search(self.vectors, self._matrix(), search)
 
     def _search(self, vectors: Vectors, queries: Matrix, search: Search) -> list[Hits]:
         allowed = None if search.allowed is None else search.allowed[self.slots]
-        by_spread = search.is_fused and not _is_bm25(self.vectorizer)
-        if search.is_fused and not by_spread:
-            queries = queries * bm25_scale(len(self.slots))
-        settings = search.k, search.n_threads, allowed, self.slots, by_spread
+        settings = search.k, search.n_threads, allowed, self.slots, search.is_fused
         return vectors.search(queries, *settings)
 
     def _matrix(self) -> Matrix:
@@ -166,33 +139,28 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
 
     def _encode(self, documents: list[Any]) -> Matrix:
-        return _rows(self.vectorizer, self.vectorizer.transform(documents), documents)
+        return _rows(self.vectorizer.transform(documents), documents)
 
     def _encode_queries(self, queries: list[Any]) -> Matrix:
-        if self.counts_unknown_terms:
+        is_positional = getattr(self.vectorizer, "layout", None) == "position"
+        if _has_term_columns(self.vectorizer) and not is_positional:
             return _with_unknown_terms(self.vectorizer, queries)
-        *before, last = steps_of(self.vectorizer)
-        if not isinstance(last, BM25):
-            with reading_queries():
-                return self._encode(queries)
-        for step in before:
-            queries = step.transform(queries)
-        return last._count(queries)
+        with reading_queries():
+            return self._encode(queries)
 
     def fitted_vectorizer(self, live: Live) -> Any:
-        return self.vectorizer
+        # A user who fits an empty index's vectorizer must not get its kept analyzers.
+        is_unfitted = self.vectors is None and learns(self.vectorizer)
+        return clone(self.vectorizer) if is_unfitted else self.vectorizer
 
     def unit_rows(self, live: Live) -> Matrix:
         return as_vectors(self._matrix(), unit_length=True)
 
     def sought(self, query: Any) -> Sought | None:
         first = steps_of(self.vectorizer)[0]
-        if not (isinstance(first, Vectorizer) and first._columns_are_terms):
+        if not _has_term_columns(first):
             if self.vectors is not None and sparse.issparse(self.vectors.matrix()):
-                warn_of_setting(
-                    f"highlight cannot tell where {type(first).__name__} finds its "
-                    "terms, so the spans may differ from what the search matched."
-                )
+                warn_of_unknown_spans(first)
             return None
         model = first._usable_model()
         analyzer = first._with_overrides(model.analyzer.for_text)
@@ -200,10 +168,15 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return Sought(list(compress(terms, model.terms.find(terms) >= 0)), analyzer)
 
 
-def can_count_unknown_terms(vectorizer: Any) -> bool:
-    is_ours = isinstance(vectorizer, Vectorizer) and vectorizer._columns_are_terms
-    is_positional = getattr(vectorizer, "layout", None) == "position"
-    return is_ours and not (is_positional or isinstance(vectorizer, BM25))
+def warn_of_unknown_spans(step: object) -> None:
+    warn_of_setting(
+        f"highlight cannot tell where {type(step).__name__} finds its terms, so the "
+        "spans may differ from what the search matched."
+    )
+
+
+def _has_term_columns(vectorizer: Any) -> bool:
+    return isinstance(vectorizer, Vectorizer) and vectorizer._columns_are_terms
 
 
 def _with_unknown_terms(vectorizer: Vectorizer, queries: list[Any]) -> Matrix:
@@ -226,39 +199,26 @@ def _with_unknown_terms(vectorizer: Vectorizer, queries: list[Any]) -> Matrix:
     return as_vectors(sparse.csr_array(moved, (len(queries), len(model.terms))), False)
 
 
-def _ours_in(vectorizer: Any) -> list[Estimator[Any]]:
-    """List our estimators within a transformer, but for those that are frozen."""
-    steps = (vectorizer, *vectorizer.get_params().values())
-    frozen = [step.estimator for step in steps if isinstance(step, FrozenEstimator)]
-    return [
-        step for step in steps if isinstance(step, Estimator) and step not in frozen
-    ]
-
-
 def _takes_any_addition(vectorizer: Any) -> bool:
     """Tell whether a fit that worked is sure to work with more documents too."""
-    if not (isinstance(vectorizer, Vectorizer) and vectorizer._columns_are_terms):
+    if not _has_term_columns(vectorizer):
         return False
     holds_any_count = np.dtype(vectorizer._fitted.weighting.dtype).itemsize >= 4
     return holds_any_count and Selection.of(vectorizer).keeps_what_it_kept
 
 
-def _learns(vectorizer: Any) -> bool:
+def learns(vectorizer: Any) -> bool:
     """Tell whether a document's row depends on the other documents."""
     if isinstance(vectorizer, Pipeline):
         steps = (s for _, s in vectorizer.steps if s not in (None, "passthrough"))
-        return any(map(_learns, steps))
+        return any(map(learns, steps))
     # In scikit-learn 1.6, HashingVectorizer's tags claim that it needs a fit.
     is_fixed = isinstance(vectorizer, FrozenEstimator | HashingVectorizer)
     return not is_fixed and bool(get_tags(vectorizer).requires_fit)
 
 
-def _is_bm25(vectorizer: Any) -> bool:
-    return isinstance(steps_of(vectorizer)[-1], BM25)
-
-
-def _rows(vectorizer: Any, matrix: Matrix, texts: list[Any]) -> Matrix:
-    vectors = as_vectors(matrix, unit_length=not _is_bm25(vectorizer))
+def _rows(matrix: Matrix, texts: list[Any]) -> Matrix:
+    vectors = as_vectors(matrix, unit_length=True)
     if not sparse.issparse(vectors):
         # A step that centres its output gives an empty text a vector too.
         vectors[[isinstance(text, str) and not text.strip() for text in texts]] = 0

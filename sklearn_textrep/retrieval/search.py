@@ -1,6 +1,5 @@
 """Searching a collection of documents."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
@@ -10,6 +9,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
 from .._core.base import Estimator
 from .._core.caching import ProcessLock, load_once
@@ -25,20 +25,22 @@ from .._core.validation import (
     Rule,
     integer,
     number,
-    one_of,
 )
+from ..compose.steps import steps_of
 from ..discrete.bm25 import BM25
 from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
+from ..text.in_force import ours_in
 from ..text.offsets import Span, joined
-from ..text.read import Reader, as_list, is_missing, iterate_documents, number_as_text
 from ..text.tokenizer import Tokenizer
 from .bm25_part import BM25Part, query_analyzer
 from .collection import Collection, Shelf
 from .duplicates import equal_groups, similar_groups
 from .fusion import DEPTH, best_of, fused
-from .matrix_part import MatrixPart, can_count_unknown_terms
+from .matrix_part import MatrixPart
 from .parts import Live, Part, Search, Sought
+from .pipeline_part import PipelinePart
+from .reading import ids_for, read_documents, read_ids, take_reader
 from .synonyms import Synonyms
 
 IdHits: TypeAlias = list[tuple[Any, float]]
@@ -75,8 +77,6 @@ class SearchIndex(Estimator[Collection]):
         A factor for each part of a hybrid. None is 1 for each. A change needs no fit.
     synonyms : list of lists of str, or path, default=None
         Groups of words that find each other, or a file with a group on each line.
-    unknown_terms : {"count", "ignore"}, default="count"
-        Whether a query's terms that are in no document lower its cosines.
     n_jobs : int, default=None
         The number of threads for many queries. -1 is one for each core.
 
@@ -108,7 +108,6 @@ class SearchIndex(Estimator[Collection]):
     _: KW_ONLY
     weights: Sequence[float] | None = None
     synonyms: Iterable[Iterable[str]] | FilePath | None = None
-    unknown_terms: str = "count"
     n_jobs: int | None = None
 
     _rules: ClassVar[Mapping[str, Rule]] = {
@@ -131,7 +130,6 @@ class SearchIndex(Estimator[Collection]):
             ),
         ),
         "synonyms": NONE | PATH | COLLECTION,
-        "unknown_terms": one_of("ignore", "count"),
         "n_jobs": N_JOBS,
     }
 
@@ -160,13 +158,13 @@ class SearchIndex(Estimator[Collection]):
                 if self._model is None:
                     self._model = self._collect(X, ids, may_be_empty=True)
                     return self
-        documents = _read(X, self._fitted.reader)
-        self._fitted.add(documents, _ids_for(documents, ids))
+        documents = read_documents(X, self._fitted.reader)
+        self._fitted.add(documents, ids_for(documents, ids))
         return self
 
     def remove(self, ids: Iterable[Hashable]) -> Self:
         """Take out the documents with these ids. The others keep theirs."""
-        self._fitted.remove(list(dict.fromkeys(_read_ids("ids", ids))))
+        self._fitted.remove(list(dict.fromkeys(read_ids("ids", ids))))
         return self
 
     def search(
@@ -185,8 +183,8 @@ class SearchIndex(Estimator[Collection]):
     ) -> list[IdHits]:
         """Give the hits of each query."""
         collection = self._fitted
-        texts = _read(queries, replace(collection.reader, input="content"))
-        ids = None if among is None else _read_ids("among", among)
+        texts = read_documents(queries, replace(collection.reader, input="content"))
+        ids = None if among is None else read_ids("among", among)
 
         synonyms = collection.synonyms
         wordings = list(map(synonyms.wordings, texts)) if synonyms.groups else []
@@ -222,10 +220,10 @@ class SearchIndex(Estimator[Collection]):
     def highlight(self, query: Any, id: Hashable) -> list[Span]:
         """Give the (start, end) of each of a query's matches in a document's text.
 
-        Unless a vectorizer is one of our sparse ones, those are the default's.
+        If no vectorizer is one of our sparse ones, the default finds the matches.
         """
         collection = self._fitted
-        [query] = _read([query], replace(collection.reader, input="content"))
+        [query] = read_documents([query], replace(collection.reader, input="content"))
 
         wordings = [wording for wording, _ in collection.synonyms.wordings(query)]
 
@@ -289,9 +287,9 @@ class SearchIndex(Estimator[Collection]):
         ]
         if self._weights(len(vectorizers)) != [1] and len(vectorizers) == 1:
             warn_of_setting("weights has no effect with one vectorizer.")
-        reader, synonyms = _take_reader(vectorizers), Synonyms.read(self.synonyms)
-        documents = _read(X, reader)
-        known = _ids_for(documents, ids)
+        reader, synonyms = take_reader(vectorizers), Synonyms.read(self.synonyms)
+        documents = read_documents(X, reader)
+        known = ids_for(documents, ids)
         live = Live(np.arange(len(documents), dtype=np.int64), documents)
         parts = [self._part(each, live, may_be_empty) for each in vectorizers]
         if known is None:
@@ -328,10 +326,16 @@ class SearchIndex(Estimator[Collection]):
         is_empty = may_be_empty and not live.documents
         if isinstance(vectorizer, BM25):
             return BM25Part.fit(vectorizer, live.documents, is_empty)
-        counts = self.unknown_terms == "count" and can_count_unknown_terms(vectorizer)
-        if is_empty:
-            return MatrixPart.empty(vectorizer, live, counts)
-        return MatrixPart.fit(vectorizer, live, counts)
+        is_bm25 = isinstance(vectorizer, Pipeline | FrozenEstimator) and isinstance(
+            steps_of(vectorizer)[-1], BM25
+        )
+        if not (is_empty or is_bm25):
+            return MatrixPart.fit(vectorizer, live)
+        for step in ours_in(vectorizer):
+            step._keep_analyzer()
+        if is_bm25:
+            return PipelinePart(vectorizer).indexing(live, len(live.slots))
+        return MatrixPart(vectorizer, None, live.slots)
 
     def _search(self, shelf: Shelf, k: int, among: list[Hashable] | None) -> Search:
         integer(1).check("k", k)
@@ -341,7 +345,8 @@ class SearchIndex(Estimator[Collection]):
                 f"No document has an id that is in among, such as {among[0]!r}."
             )
         is_fused = len(shelf.parts) > 1
-        # One more than there are shows that a part has given all its hits.
+        # With room for one hit more than there are documents, a short list of hits
+        # shows that the part has no others.
         depth = min(max(k, DEPTH) if is_fused else k, len(shelf.slot_of) + 1)
         return Search(
             depth, count_threads(self.n_jobs), allowed, shelf.documents, is_fused
@@ -392,70 +397,3 @@ def _clone(vectorizer: Any) -> Any:
             f"The vectorizer cannot be cloned: {error}. If it holds a method such as "
             "jieba.lcut, pass a function that calls it, or Tokenizer('jieba')."
         ) from error
-
-
-def _take_reader(vectorizers: list[Any]) -> Reader:
-    """Give the reader that any of them asks for. Files are read once, by the index."""
-    chosen = Reader()
-    # A FrozenEstimator shows its estimator's parameters, but cannot change them.
-    for vectorizer in (v for v in vectorizers if not isinstance(v, FrozenEstimator)):
-        reader = Reader.of(vectorizer)
-        if reader.input != "content":
-            vectorizer.set_params(input="content")
-        if chosen.arguments() == Reader().arguments():
-            chosen = reader
-    return chosen
-
-
-def _read(X: Documents, reader: Reader) -> list[Any]:
-    """Copy the documents in a form that any vectorizer takes and no caller can edit."""
-    documents = []
-    for row, document in enumerate(iterate_documents(X)):
-        if reader.input != "content" or type(document) is not str:
-            document = reader.decode(document, row)
-            document = list(document) if isinstance(document, list) else document
-            document = "" if is_missing(document) else number_as_text(document)
-        documents.append(document)
-    return documents
-
-
-def _read_ids(name: str, ids: Iterable[Hashable]) -> list[Hashable]:
-    if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
-        raise InvalidInputError(f"{name} must be a collection. Put one id in a list.")
-    # NumPy's tolist turns nanoseconds into integers.
-    are_times = isinstance(ids, np.ndarray) and ids.dtype.kind == "M"
-    listed = list(ids) if are_times else as_list(ids)
-    return [id_ if type(id_) in (int, str) else _as_id(name, id_) for id_ in listed]
-
-
-def _as_id(name: str, id_: Any) -> Hashable:
-    if isinstance(id_, bool | np.bool_):
-        raise InvalidInputError(
-            f"{name} takes ids, not a mask. Pass those of ids_ that the mask selects."
-        )
-    if isinstance(id_, np.datetime64):
-        id_ = id_.astype("datetime64[us]")
-    plain = id_.item() if isinstance(id_, np.generic) else id_
-    if is_missing(plain) or not isinstance(plain, Hashable):
-        raise InvalidInputError(
-            f"{name} holds {id_!r}. An id is a string, a number or a tuple."
-        )
-    return plain
-
-
-def _ids_for(
-    documents: list[Any], ids: Iterable[Hashable] | None
-) -> list[Hashable] | None:
-    if ids is None:
-        return None
-    if isinstance(ids, set | frozenset):
-        raise InvalidInputError("ids must be in the order of the documents, not a set.")
-    listed = _read_ids("ids", ids)
-    if len(listed) != len(documents):
-        raise InvalidInputError(
-            f"There are {len(documents):,} documents and {len(listed):,} ids."
-        )
-    if len(set(listed)) < len(listed):
-        [(repeated, _)] = Counter(listed).most_common(1)
-        raise InvalidInputError(f"ids holds {repeated!r} more than once.")
-    return listed

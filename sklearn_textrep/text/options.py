@@ -29,6 +29,7 @@ from ..words.stop_words import (
 from .analyzer import Analyzer
 from .cut import METHODS, CallableCutter, Cutter, PatternCutter, RuleCutter
 from .grams import SINGLE_WORDS, Grams
+from .in_force import kept_analyzer
 from .normalize import SCRIPT_FOLDS, Normalizer
 from .profiles import PLAIN, Profile
 from .read import Reader
@@ -84,7 +85,6 @@ TEXT_RULES: Mapping[str, Rule] = {
     "n_jobs": N_JOBS,
     "verbose": VERBOSE,
 }
-_READ = {*TEXT_RULES, "_kept_analyzer"}
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -116,23 +116,25 @@ class TextOptions(TextParameters):
 
     analyzer: AnalyzerOption = "word"
     ngram_range: tuple[int, int] = (1, 1)
-    # What an estimator settles itself: its job, and any stages that it makes.
+    # These come from the estimator's class, and not from the user.
     profile: Profile = PLAIN
     own_cutter: Cutter | None = None
     own_grams: tuple[Grams, ...] = ()
     kept_tokens: tuple[str, ...] = ()
-    # That of an earlier fit, which stands for all the above.
-    _kept_analyzer: Analyzer | None = None
+    # If an earlier fit has resolved the options above, its result.
+    resolved: Analyzer | None = None
 
     @classmethod
     def of(cls, estimator: object, **settled: Any) -> Self:
         given = parameters_for(cls, estimator)
-        return cls(**{n: given[n] for n in given if n in _READ} | settled)
+        options = {name: given[name] for name in given if name in TEXT_RULES}
+        options["resolved"] = kept_analyzer(estimator)
+        return cls(**options | settled)
 
     def resolve(self) -> Analyzer:
         """Read the word lists and build the stages, as every estimator does."""
-        if self._kept_analyzer is not None:
-            return self._kept_analyzer
+        if self.resolved is not None:
+            return self.resolved
         reader, profile = Reader.of(self), self.profile
         if callable(self.analyzer):
             return Analyzer(reader, cutter=CallableCutter(self.analyzer, True))
@@ -160,14 +162,14 @@ class TextOptions(TextParameters):
     def resolve_for_fit(self) -> Analyzer:
         """Also warn of the settings that will not do what they seem to."""
         analyzer = self.resolve()
-        if self._kept_analyzer is None:
+        if self.resolved is None:
             for problem in filter(None, self._problems(analyzer)):
                 warn_of_setting(problem)
         return analyzer
 
     @property
     def is_auto(self) -> bool:
-        """Whether text is cut by "auto", which owes scikit-learn nothing."""
+        """Whether text is cut by "auto", which need not match scikit-learn."""
         method = self.tokenizer
         if method is None and self.token_pattern is None:
             method = "auto"

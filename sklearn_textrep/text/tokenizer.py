@@ -28,6 +28,7 @@ from ..words.word_files import UserWord
 from .analyzer import Analyzer
 from .cut import METHODS, Cutter, RuleCutter
 from .dictionary_cutter import DICTIONARY_METHODS, KEEP_WHOLE, DictionaryCutter
+from .in_force import KeptAnalyzer, kept_analyzer
 from .normalize import SCRIPT_FOLDS
 from .positions import concatenate
 from .profiles import PLAIN, Profile
@@ -232,13 +233,13 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
         return np.array(["tokens"], dtype=object)
 
     def _model_without_corpus(self) -> Analyzer:
-        return self._kept_analyzer or Analyzer.of_cutter(self._load(PLAIN, None))
+        return kept_analyzer(self) or Analyzer.of_cutter(self._load(PLAIN, None))
 
-    def _analyzer_in_use(self) -> Analyzer | None:
-        return self._model or self._kept_analyzer
+    def _keep_analyzer(self) -> None:
+        self._start_over(KeptAnalyzer(self._model_without_corpus()))
 
     def _cutter(self, profile: Profile = PLAIN) -> Cutter:
-        """Give what this cuts with for a job. It may be a parameter, so it stays."""
+        """Give the cutter for another estimator's job. This Tokenizer is unchanged."""
         return self._load(profile, self._model)
 
     def _load(self, profile: Profile, earlier: Analyzer | None) -> Cutter:
@@ -310,7 +311,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     def __setattr__(self, name: str, value: Any) -> None:
         # There is no fit to wait for, so a new parameter counts at once.
         if name in self._rules:
-            self._forget_model()
+            self._start_over()
         super().__setattr__(name, value)
 
     def _needs_fit(self) -> bool:

@@ -6,6 +6,7 @@ import random
 import subprocess
 import sys
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -15,8 +16,9 @@ import pandas as pd
 import pytest
 from estimators import VECTORS
 from scipy.sparse.csgraph import connected_components
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
@@ -290,8 +292,6 @@ def test_duplicates_are_those_of_all_pairs(vectorizer, min_score):
 
 def test_unknown_terms_count():
     names, query = ["acme ltd", "zenith"], "acme ltd is far away"
-    ignoring = SearchIndex(BagOfWords(), unknown_terms="ignore").fit(names)
-    assert ignoring.search(query) == [(0, pytest.approx(1))]
     for vectorizer in (BagOfWords(), SmoothedTfidf()):
         index = SearchIndex(vectorizer).fit(names)
         assert index.search(query) == [(0, pytest.approx(0.4**0.5))]
@@ -451,6 +451,55 @@ os._exit(0)
 def test_a_pruned_term_is_not_highlighted(vectorizer):
     index = SearchIndex(vectorizer).fit(["tea and rice", "rice"])
     assert index.highlight("tea rice", 0) == [(8, 12)]
+
+
+class DropCommonest(TransformerMixin, BaseEstimator):
+    def fit(self, X, y=None):
+        self.word_ = Counter(" ".join(X).split()).most_common(1)[0][0]
+        return self
+
+    def transform(self, X):
+        return [[word for word in text.split() if word != self.word_] for text in X]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: make_pipeline(Tokenizer(), BM25(min_df=2)),
+        lambda: make_pipeline(DropCommonest(), make_pipeline(BM25())),
+        lambda: FrozenEstimator(make_pipeline(Tokenizer(), BM25()).fit(texts(1, 9, 8))),
+        lambda: FrozenEstimator(BM25().fit(texts(1, 9, 8))),
+    ],
+)
+def test_a_pipeline_that_ends_in_bm25_scores_by_its_own_rows(make):
+    documents, words = [*texts(0, 30, 8), "w5 " * 500, "new"], ["w0", "w1", "w3", "new"]
+    index = SearchIndex(make()).fit([], ids=[])
+    assert index.search("w1") == []
+    index.add(documents[:20], range(20)).add(documents[20:], range(20, 32)).remove([0])
+    pipeline = make().fit(documents[1:], None)
+    rows, is_asked = pipeline.transform(documents[1:]), pipeline.transform(words) != 0
+    expected = {i + 1: s for i, s in enumerate((rows @ is_asked.T).sum(axis=1)) if s}
+    for each in index, pickle.loads(pickle.dumps(index)):
+        hits = dict(each.search(" ".join(words), 40))
+        assert hits == pytest.approx({i: s.item() for i, s in expected.items()})
+        assert (each.vectorizer_.transform(documents[1:]) != rows).nnz == 0
+
+
+def test_a_fit_by_the_user_reads_the_parameters_again():
+    index = SearchIndex(BagOfWords(stop_words=["tea"])).fit(["tea soup"]).add(["rice"])
+    for each in index, SearchIndex(BagOfWords(stop_words=["tea"])).fit([], ids=[]):
+        vectorizer = each.vectorizer_.set_params(stop_words=None)
+        assert list(vectorizer.fit(["tea"]).vocabulary_) == ["tea"]
+
+
+def test_an_empty_index_reads_the_words_of_a_tokenizer_step_at_once(tmp_path):
+    (path := tmp_path / "words.txt").write_text("云吞面馆", encoding="utf-8")
+    index = SearchIndex(make_pipeline(Tokenizer(user_words=path), BM25()))
+    index.fit([], ids=[])
+    path.unlink()
+    assert list(index.add(["云吞面馆"], ["a"]).vectorizer_[1].vocabulary_) == [
+        "云吞面馆"
+    ]
 
 
 @pytest.mark.parametrize("cls", [SmoothedTfidf, HashedVectorizer])
