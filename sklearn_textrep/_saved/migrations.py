@@ -26,8 +26,6 @@ def migrate_model(state: Plain, owner: object) -> Any:
     model = expanded(state["model"])
     for version in range(state["format_version"], FORMAT_VERSION):
         model = rewritten(model, _FROM_FORMAT[version], owner)
-    if state["format_version"] == 4:  # Its first samples hold indexes as format 3 did.
-        model = rewritten(model, {"matrix_part": _matrix_part_3}, owner)
     return model
 
 
