@@ -109,44 +109,49 @@ def _of_line(row: Row, kind: str, has_counts: bool) -> list[list[str]]:
     if plain and kind != "stop":
         return [list(plain.groups(""))]
     line = re.sub(rf"(?<=[{HAN}])/(?=({_TAG})\b)", " ", re.sub(_CODE, "", row.line))
-    cells = row.cells if line == row.line else split_cells(line)
-    if line and not re.search(r"""\w|["'], +["']""", line):
-        # Stop lists have punctuation, at times in quotes.
-        return [[cells[0] if re.fullmatch('".+",*', line) else line, "", ""]]
-    if "、" in line or re.match(r"""\w*[\[({]["']""", line):
-        return [[cell, "", ""] for cell in cells]
-    # A frequency after a space shows that all before it is one word.
-    if kind != "stop" and re.fullmatch(r'[^"\t]*[^",;，；\s] +\d+( +\w+)?', line):
-        cells = [line]
-    if len(cells) == 1 and line.lstrip(",;").startswith(cells[0]):
-        return _of_phrase(cells[0].split(), kind, has_counts)
-    if len(cells) == 2 and re.fullmatch(r"\d+ [a-z]+", cells[1]):
-        cells = [cells[0], *cells[1].split()]
     # In a column beside Chinese, letters are a label or an input method's keys.
     labelled = re.fullmatch(rf"(\S*[{HAN}])\t([A-Za-z_]+)\t?(\d*)", line)
     if labelled and kind != "stop":
         return [list(labelled.group(1, 3, 2))]
-    words, count, tag = _without_details(cells, kind, has_counts=True)
-    if len(words) == 2 and is_number(words[0]) and not is_number(words[1]):
-        words = words[1:]  # The first was the row's number.
-    if len(words) == 1:
-        return [[words[0], count, tag]]
-    # A stop list may hold numbers, but "the,120,article" is a table's row.
-    is_record = len(cells) == 3 and is_number(cells[0]) != is_number(cells[1])
-    if any(map(is_number, cells)) and (kind != "stop" or is_record):
-        raise row.error(
-            f"{cells[:6]} may be several words, or one with its count and remarks. "
-            + USE_A_HEADER
-        )
+    cells = row.cells if line == row.line else split_cells(line)
+    if line and not re.search(r"""\w|["'], +["']""", line):
+        # Stop lists have punctuation, at times in quotes.
+        return [[cells[0] if re.fullmatch('".+",*', line) else line, "", ""]]
+    # As in jieba's files, all that stands before a space and a frequency is one word.
+    if kind != "stop" and re.fullmatch(r'[^"\t]*[^",;，；\s] +\d+( +\w+)?', line):
+        return _of_phrase(line.split(), kind, has_counts)
+    if len(cells) == 1 and line.lstrip(",;").startswith(cells[0]):
+        return _of_phrase(cells[0].split(), kind, has_counts)
+    if len(cells) == 2 and re.fullmatch(r"\d+ [a-z]+", cells[1]):
+        cells = [cells[0], *cells[1].split()]
+    if "、" not in line and not line.startswith(("[", "(", "{")):
+        is_numbered = len(cells) > 1 and cells[0].isdecimal() and not _is_tag(cells[1])
+        columns = cells[is_numbered and not is_number(cells[1]) :]
+        words, count, tag = _without_details(columns, kind)
+        if len(words) == 1:
+            return [[words[0], count, tag]]
+        # A stop list may hold numbers, but "the,120,article" is a table's row.
+        is_record = len(cells) == 3 and is_number(cells[0]) != is_number(cells[1])
+        if any(map(is_number, cells)) and (kind != "stop" or is_record):
+            raise row.error(
+                f"{cells[:6]} may be several words, or one with its count and "
+                f"remarks. {USE_A_HEADER}"
+            )
     return [[cell, "", ""] for cell in cells]
 
 
 def _of_phrase(fields: list[str], kind: str, has_counts: bool) -> list[list[str]]:
     """Read a line whose only marks are spaces."""
-    words, count, tag = _without_details(fields, kind, has_counts, is_spaced=True)
-    # HanLP lists further tags, each with its count.
-    if count and len(words) > 3 and _ends_in_han(words[0]) and _is_tag(words[1]):
-        return [[words[0], words[2] if is_number(words[2]) else "", words[1]]]
+    words, count, tag = _without_details(fields, kind)
+    # The numbers in "蓝牙 5.0" and in the stop word "Windows 11" are no counts.
+    is_version = "." in count and not (kind == "stop" and count.startswith("0."))
+    is_name = words[0].isascii() and words[-1] not in ENGLISH_STOP_WORDS
+    if not tag and (is_version or (is_name and not has_counts)):
+        words, count = fields, ""
+    if kind == "jieba" and words[1:] and re.fullmatch("[a-z]+", fields[-1]) and not tag:
+        words, tag = words[:-1], words[-1]  # To jieba, "tea" in "green tea" is a tag.
+    if count and words[2:] and _ends_in_han(words[0]) and _is_tag(words[1]):
+        return [[words[0], "", words[1]]]  # HanLP lists each tag with a count.
     is_chinese = sum(map(_ends_in_han, words)) > 1
     if len(words) > _MOST_WORDS_IN_A_PHRASE or (is_chinese and not count):
         return [[word, "", tag] for word in fields if word != tag]
@@ -157,52 +162,22 @@ def _of_phrase(fields: list[str], kind: str, has_counts: bool) -> list[list[str]
     return [entry]
 
 
-def _without_details(
-    fields: list[str], kind: str, has_counts: bool, is_spaced: bool = False
-) -> tuple[list[str], str, str]:
+def _without_details(fields: list[str], kind: str) -> tuple[list[str], str, str]:
     """Take a count and a tag, in either order, off the end of a line's fields."""
-    words, count, tag = list(fields), "", ""
-    while len(words) > 1:
-        before, last = words[-2:]
-        follows_han, follows_count = _ends_in_han(before), is_number(before)
-        if is_number(last):
-            # The numbers in "蓝牙 5.0" and in the stop word "Windows 11" are no counts.
-            is_version = is_spaced and re.fullmatch(r"\d+(\.\d+)+", last)
-            is_share = kind == "stop" and last.startswith("0.")
-            is_plain = follows_han or follows_count or before in ENGLISH_STOP_WORDS
-            is_name = not (has_counts or tag or is_plain)
-            if (
-                count
-                or (is_version and not is_share)
-                or (is_name and words[0].isascii())
-            ):
-                break
-            count = words.pop()
-            continue
-        if count:  # The letters in "维生素 c 10" and "vitamin d 10" are no tags.
-            is_tag = _is_tag(last) and (
-                not is_spaced or (follows_han and last not in "abcdek")
-            )
-        elif follows_count and len(words) > 2:
-            is_tag = last.islower() or _ends_in_han(words[-3]) or _is_tag(last.lower())
-        elif kind != "stop" and is_spaced and re.fullmatch("[a-z]+", last):
-            # To jieba, "green tea" is "green" with the tag "tea".
-            is_tag = kind == "jieba" or follows_han or _is_tag(last)
-        else:
-            is_tag = _is_tag(last) and (follows_han or not is_spaced)
-        # Among English stop words, "a" and "i" are words.
-        if (
-            tag
-            or not is_tag
-            or (
-                kind == "stop"
-                and words[0].isascii()
-                and not (follows_count and _is_tag(last))
-            )
-        ):
-            break
-        tag = words.pop()
-    return words, count, tag
+    *words, last = fields or [""]
+    # Among English stop words, "a" and "i" are words.
+    takes_tag = bool(words) and (kind != "stop" or _ends_in_han(words[-1]))
+    if words and is_number(last):
+        is_tagged = words[1:] and _ends_in_han(words[-2]) and _is_tag(words[-1])
+        if is_tagged and words[-1] not in "abcdek":  # As in "维生素 c 10".
+            return words[:-1], last, words[-1]
+        return words, last, ""
+    if words[1:] and is_number(words[-1]) and not is_number(words[-2]):
+        if _is_tag(last) or _ends_in_han(words[-2]) or (takes_tag and last.islower()):
+            return words[:-1], words[-1], last
+    elif takes_tag and _is_tag(last):
+        return words, "", last
+    return fields, "", ""
 
 
 def _frequency(row: Row, count: str) -> int:
