@@ -16,6 +16,7 @@ from .._kernels.text.term_table import TermTable
 from ..text.analyzer import Analyzer, Batch
 from ..text.dictionary_cutter import DictionaryCutter
 from ..text.options import TEXT_RULES, TextOptions
+from ..text.read import check_length
 from ..text.stream import Stream
 from ..text.terms import Terms
 from ..text.tokenizer import Tokenizer
@@ -147,8 +148,9 @@ def _read(texts: Documents, cutter: DictionaryCutter) -> TokenRow:
     parts, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
     for batch in Stream.of(analyzer, texts, fits=True).batches:
         distinct = []
-        for document in batch.documents:
+        for row, document in enumerate(batch.documents, batch.first_row):
             text = document if isinstance(document, str) else "".join(document)
+            check_length(text, row)
             if text not in seen:
                 seen.add(text)
                 # The cut drops spaces, so commas mark the breaks.

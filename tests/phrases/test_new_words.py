@@ -165,3 +165,11 @@ def test_too_little_chinese_warns_at_the_callers_line(texts, reason):
 def test_wrong_arguments_are_named(options, message):
     with pytest.raises(InvalidInputError, match=message):
         find_new_words(**{"texts": reviews(), **options})
+
+
+@pytest.mark.parametrize("document", ["好 " * 30, ["好"] * 60])
+def test_a_document_that_is_too_long_is_refused_before_it_is_cut(document, monkeypatch):
+    # The kernel keeps its own limit, so only the check before it can refuse this.
+    monkeypatch.setattr("sklearn_textrep.text.read.MAX_DOCUMENT_LENGTH", 50)
+    with pytest.raises(ValueError, match="row 2"):
+        find_new_words(["好", "好", document])
