@@ -1,12 +1,30 @@
 """Tables of users' terms, for terminals and notebooks. The terms stay text."""
 
 import html
+import re
 import unicodedata
 from collections.abc import Iterable
 
 _MAX_TERM_LENGTH = 40
 # Unicode calls them letters, but they are drawn blank.
 _FILLERS = "\u115f\u1160\u3164\uffa0"
+
+# Controls other than tabs and line ends, and what else XML or UTF-8 cannot hold.
+_UNWRITABLE = re.compile("[\0-\b\v\f\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def writable(text: str) -> str:
+    """Spell out, as Python does, each character that would break a page or an SVG."""
+    return _UNWRITABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def escaped(text: str) -> str:
+    return html.escape(writable(text))
+
+
+def as_label(text: object) -> str:
+    """Give one line for a plot."""
+    return " ".join(writable(str(text)).split())
 
 
 def as_text(table: list[list[str]], notes: Iterable[str]) -> str:
@@ -22,7 +40,7 @@ def as_text(table: list[list[str]], notes: Iterable[str]) -> str:
 def as_html(table: list[list[str]], notes: Iterable[str], above: str = "") -> str:
     """The table's first row is its header. `above` is HTML already."""
     rows = [_html_row(cells, "td" if n else "th") for n, cells in enumerate(table)]
-    below = "".join(f"<p>{html.escape(note)}</p>" for note in notes)
+    below = "".join(f"<p>{escaped(note)}</p>" for note in notes)
     # The classes keep MathJax from reading dollar signs in the text as formulas.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap">'
@@ -33,7 +51,7 @@ def as_html(table: list[list[str]], notes: Iterable[str], above: str = "") -> st
 def _html_row(cells: list[str], tag: str) -> str:
     sides = ["left"] + ["right"] * (len(cells) - 1)
     tagged = (
-        f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+        f'<{tag} style="text-align:{side}">{escaped(cell)}</{tag}>'
         for cell, side in zip(cells, sides, strict=True)
     )
     return f"<tr>{''.join(tagged)}</tr>"

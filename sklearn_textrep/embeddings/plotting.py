@@ -7,6 +7,7 @@ import numpy as np
 
 from .._core.extras import import_extra
 from .._core.fonts import families_for
+from .._core.tables import as_label
 from .._core.typing import Array
 
 _SIDES = [
@@ -23,6 +24,7 @@ def plot_words(words: list[str], units: Array, ax: Any) -> Any:
         ax = pyplot.subplots(figsize=(8, 6), layout="constrained")[1]
     left, spreads, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
     points = np.pad(left * spreads, ((0, 0), (0, 1)))[:, :2]
+    words = list(map(as_label, words))
     families = families_for("".join(words))
     ax.scatter(*points.T, s=14)
     labels = []

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import combinations
 from typing import Any
-from unicodedata import category
 
 import numpy as np
 from scipy import sparse
@@ -12,19 +12,18 @@ from sklearn.compose import ColumnTransformer
 
 from .._core.typing import Array, Matrix
 from .._core.validation import integer
-from ..discrete.model import TermModel
-from ..discrete.text_vectorizer import CHARACTER_PREFIX
+from ..compose.hybrid import HybridVectorizer
+from ..discrete.term_rows import Term, readable_terms, rows_of_terms, stream_of
+from ..embeddings.lsa import LsaVectorizer
+from ..embeddings.lsa_training import unit
 from ..words.scripts import HAN
-from .linear import Scorer, as_matrix, calling, not_a_sum
-from .prediction import linear_pipelines
-from .sources import around_terms, branches_of, column_names, term_models
+from .linear import Scorer, as_matrix, calling, cannot, not_a_sum
+from .prediction import linear_pipelines, named
+from .sources import around_terms, branches_of, column_names, has_own_rows, term_models
 
 _AT_ONCE = 4096
-# Where pieces of words count, a rare word scores as high as the common one within it.
-# So only the words that are in this share of the documents are tried.
-_COMMON = 0.002
-# Characters are a word if they stand alone this often. 股 is mostly a piece of 股票.
-_ALONE = 0.3
+# What names a table's column, or "", and a term of that column.
+Entry = tuple[str, Term]
 
 
 def explain_model(pipeline: Any, k: int = 10) -> dict[Any, list[tuple[str, float]]]:
@@ -35,7 +34,9 @@ def explain_model(pipeline: Any, k: int = 10) -> dict[Any, list[tuple[str, float
     weight is what it adds to those of its words that speak for the class.
 
     Punctuation is left out. Where pieces of words count, so are words in fewer than one
-    text in 500, and characters that are mostly a part of longer words.
+    text in 500, and characters that are mostly a part of longer words. Of two terms,
+    one within the other, only the heavier is listed. A stem is listed as it is, with
+    the subwords that it has itself.
 
     Parameters
     ----------
@@ -67,121 +68,119 @@ def explain_model(pipeline: Any, k: int = 10) -> dict[Any, list[tuple[str, float
     """
     integer(1).check("k", k)
     pipelines = linear_pipelines(pipeline)
-    weights: dict[str, Any] = defaultdict(float)
+    weights: dict[tuple[str, str], Any] = defaultdict(float)
+    entries: dict[tuple[str, str], Entry] = {}
     for *steps, model in pipelines:
         scorer = Scorer.of(model)
-        for names, rows in _rows_of_terms(steps):
+        for column, terms, rows in _batches(steps):
             with np.errstate(invalid="ignore"):
                 scores = calling(model, scorer.scores, sparse.issparse(rows))(rows)
                 added = scores[1:] - scores[0]
             if not np.isfinite(added).all():
                 raise not_a_sum(model)
             added -= added.mean(axis=1, keepdims=True) if scorer.is_relative else 0
-            for name, values in zip(names, added / len(pipelines), strict=True):
-                weights[name] += values
-    labels = scorer.labels
+            for term, values in zip(terms, added / len(pipelines), strict=True):
+                weights[column, term.spelling] += values
+                entries[column, term.spelling] = column, term
+    labels, listed = named(scorer.labels, pipeline), list(entries.values())
     table = np.reshape(list(weights.values()), (-1, len(labels)))
     if labels == [None]:
         labels, table = ["higher", "lower"], table * [1, -1]
-    names = list(weights)
-    table = _beyond_words(names, table)
-    return {label: _best(names, table[:, i], k) for i, label in enumerate(labels)}
+    # Without this, any two words of a class would rank above each of them.
+    credit = dict(zip(entries, table.clip(min=0), strict=True))
+    for row, (column, term) in zip(table, listed, strict=True):
+        if len(term.tokens) > 1:
+            row -= sum(credit.get((column, token), 0) for token in term.tokens)
+    return {label: _best(listed, table[:, i], k) for i, label in enumerate(labels)}
 
 
-def _rows_of_terms(steps: list[Any]) -> Iterator[tuple[list[str], Matrix]]:
-    """Give batches of terms, with the rows of an empty text and then of each alone."""
+def _batches(steps: list[Any]) -> Iterator[tuple[str, list[Term], Matrix]]:
+    """Give a column's terms, with the rows of an empty text and then of each alone."""
     _, first, after = around_terms(steps)
-    batches = (
-        _of_table(first) if isinstance(first, ColumnTransformer) else _of_text(first)
-    )
-    for names, rows in batches:
-        for step in after:
-            rows = calling(step, step.transform, sparse.issparse(rows))(rows)
-        yield names, rows
+    if not isinstance(first, ColumnTransformer):
+        terms = readable_terms(list(term_models([first])))
+        for start in range(0, len(terms), _AT_ONCE):
+            batch = terms[start : start + _AT_ONCE]
+            yield "", batch, _rows(steps, batch)
+        return
+    texts = [branch for branch in branches_of(first) if any(term_models(branch.steps))]
+    width = max(columns.stop for columns in first.output_indices_.values())
+    for name, inner, weight, selection in texts:
+        prefix = f"{', '.join(column_names(first, selection))}: " if texts[1:] else ""
+        # It moves a block to its columns among the table's.
+        placing = (first.output_indices_[name].start, float, "csr")
+        for column, batch, block in _batches(inner):
+            rows = sparse.csr_array(block) @ sparse.eye(block.shape[1], width, *placing)
+            rows = rows if first.sparse_output_ else rows.toarray()
+            yield prefix + column, batch, _through(after, rows * weight)
 
 
-def _of_text(step: Any) -> Iterator[tuple[list[str], Matrix]]:
-    models = list(term_models([step]))
-    terms = list(dict.fromkeys(term for m in models for term in _readable_terms(m)))
-    # A list is not cut again, but a function of the user's may take only text.
-    as_lists = all(
-        m.saw_token_lists or (m.analyzer.cuts_words and not m.analyzer.takes_any_type)
-        for m in models
-    ) and all(any(term_models(branch.steps)) for branch in branches_of(step))
-    for start in range(0, len(terms), _AT_ONCE):
-        batch = terms[start : start + _AT_ONCE]
-        documents = [t.split() if as_lists else t for t in ["", *batch]]
-        yield batch, as_matrix(step.transform(documents))
+def _through(steps: list[Any], rows: Matrix) -> Matrix:
+    for step in steps:
+        rows = calling(step, step.transform, sparse.issparse(rows))(rows)
+    return rows
 
 
-def _of_table(table: ColumnTransformer) -> Iterator[tuple[list[str], Matrix]]:
-    texts = [branch for branch in branches_of(table) if any(term_models(branch.steps))]
-    width = max(columns.stop for columns in table.output_indices_.values())
-    for name, steps, weight, selection in texts:
-        prefix = f"{', '.join(column_names(table, selection))}: " if texts[1:] else ""
-        for terms, rows in _rows_of_terms(steps):
-            block = sparse.csr_array(rows) * weight
-            columns = block.indices + table.output_indices_[name].start
-            rows = sparse.csr_array(
-                (block.data, columns, block.indptr), (len(terms) + 1, width)
-            )
-            yield (
-                [prefix + t for t in terms],
-                rows if table.sparse_output_ else rows.toarray(),
-            )
+def _rows(steps: list[Any], terms: list[Term]) -> Matrix:
+    _, first, after = around_terms(steps)
+    if not type(first).transform.__module__.startswith("sklearn"):
+        raise has_own_rows(first)
+    if isinstance(first, LsaVectorizer):
+        lsa = first._fitted
+        return _through(after, lsa.rows(stream_of(lsa.terms, terms)))
+    if isinstance(first, ColumnTransformer):
+        raise cannot("a table within a union", "Put its parts in one transformer.")
+    if not (branches := branches_of(first)):
+        return _through(after, as_matrix(rows_of_terms(first, terms)))
+    blocks = []
+    for name, inner, weight, _ in branches:
+        has_terms = any(term_models(inner))
+        block = _rows(inner, terms) if has_terms else _encoded(inner, terms, first)
+        if isinstance(first, HybridVectorizer) and name == "encoder":
+            block = first._fitted.dense_block(unit(np.array(block, np.float32)))
+        blocks.append(block * weight)
+    rows = sparse.hstack(list(map(sparse.csr_array, blocks)), "csr")
+    is_sparse = getattr(first, "sparse_output", any(map(sparse.issparse, blocks)))
+    return _through(after, as_matrix(rows if is_sparse else rows.toarray()))
 
 
-def _readable_terms(model: TermModel) -> list[str]:
-    terms, frequency = model.terms, model.statistics.document_frequency
-    prefixes = [grams.prefix for grams in model.analyzer.grams if grams.prefix]
-    if len(prefixes) == len(model.analyzer.grams):  # It has no words at all.
-        marks = f"^({'|'.join(prefixes)})<?|>$"
-        names = [re.sub(marks, "", name) for name in terms.strings()]
-    elif prefixes:
-        is_piece = np.any([terms.start_with(prefix) for prefix in prefixes], axis=0)
-        is_common = frequency >= _COMMON * model.statistics.n_documents
-        ids = np.flatnonzero(is_common & ~is_piece)
-        words = np.array(terms.take(ids).strings(), object)
-        as_piece = terms.find(CHARACTER_PREFIX + words)
-        is_word = (as_piece < 0) | (frequency[ids] >= _ALONE * frequency[as_piece])
-        names = words[is_word].tolist()
-    else:
-        names = terms.strings()
-    return [name for name in names if _says_something(name)]
+def _encoded(steps: list[Any], terms: list[Term], owner: Any) -> Matrix:
+    """An encoder such as BERT has no terms, so it has to read each one."""
+    model = next(term_models([owner]))
+    if model.analyzer.reader.input != "content":
+        raise cannot(f"{type(steps[0]).__name__} by terms", "It takes only files.")
+    X: Any = [[], *(list(term.tokens or [term.name]) for term in terms)]
+    X = X if model.saw_token_lists else list(map(" ".join, X))
+    for step in steps:
+        X = step.transform(X)
+    return as_matrix(X)
 
 
-def _says_something(term: str) -> bool:
-    """Whether no word of it is punctuation. An emoji is none."""
-    kinds = [{category(c)[0] for c in word} for word in term.split()]
-    return bool(kinds) and not any(each <= {"P", "Z", "C"} for each in kinds)
-
-
-def _beyond_words(names: list[str], table: Array) -> Array:
-    """Else any two words of a class would rank above each of them."""
-    places = {name: place for place, name in enumerate(names)}
-    credit, table = table.clip(min=0), table.copy()
-    for name, place in places.items():
-        column, colon, phrase = name.rpartition(": ")
-        words = (column + colon + word for word in phrase.split())
-        table[place] -= credit[
-            [places[w] for w in words if w != name and w in places]
-        ].sum(axis=0)
-    return table
-
-
-def _best(names: list[str], weights: Array, k: int) -> list[tuple[str, float]]:
+def _best(entries: list[Entry], weights: Array, k: int) -> list[tuple[str, float]]:
     """Take the heaviest, but none that holds one already taken, or is held by it."""
-    best: dict[str, float] = {}
+    best: list[tuple[str, float]] = []
+    taken, held = set[tuple[str, str]](), set[tuple[str, str]]()
     for place in np.argsort(-weights, kind="stable").tolist():
         if len(best) == k or weights[place] <= 0:
             break
-        name = re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", names[place])
-        if not any(_holds(name, other) or _holds(other, name) for other in best):
-            best[name] = float(weights[place])
-    return list(best.items())
+        column, term = entries[place]
+        whole = column, _closed_up(term.spelling)
+        parts = {(column, part) for part in _parts(term)}
+        if whole not in held and taken.isdisjoint(parts):
+            best.append((column + _closed_up(term.name), float(weights[place])))
+            taken.add(whole)
+            held |= parts
+    return best
 
 
-def _holds(phrase: str, part: str) -> bool:
-    return (
-        part in phrase if re.search(f"[{HAN}]", part) else f" {part} " in f" {phrase} "
-    )
+def _closed_up(term: str) -> str:
+    return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", term)
+
+
+def _parts(term: Term) -> Iterator[str]:
+    """Give each run of its tokens, and of up to 16 of its Chinese characters."""
+    tokens = term.tokens or (term.spelling,)
+    for start, end in combinations(range(len(tokens) + 1), 2):
+        yield _closed_up(" ".join(tokens[start:end]))
+    for run in re.findall(f"(?=([{HAN}]{{1,16}}))", _closed_up(term.spelling)):
+        yield from (run[:end] for end in range(1, len(run) + 1))

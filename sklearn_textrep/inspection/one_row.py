@@ -49,7 +49,10 @@ def _is_text(document: Any) -> bool:
 
 def _table(row: Any) -> Any:
     if isinstance(row, Mapping) or (hasattr(row, "iloc") and row.ndim == 1):
-        return import_extra("pandas", "demo").DataFrame([dict(row)])
+        pandas = import_extra("pandas", "demo")
+        # Taken from its column, NA has no type, and no step can make a number of it.
+        cells = {name: np.nan if x is pandas.NA else x for name, x in row.items()}
+        return pandas.DataFrame([cells])
     if isinstance(row, TOKEN_LISTS):
         return np.atleast_2d(np.array(row, object))
     return row if hasattr(row, "shape") else [row]

@@ -6,6 +6,7 @@ from typing import Any
 
 from .._core.extras import import_extra
 from .._core.fonts import families_for
+from .._core.tables import as_label
 from .._core.validation import InvalidInputError
 
 _LONGEST_LABEL = 30
@@ -63,5 +64,5 @@ def plot_terms(terms: Mapping[Any, Sequence[tuple[str, float]]]) -> Any:
 
 
 def _short(label: object) -> str:
-    text = " ".join(str(label).split())
+    text = as_label(label)
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"

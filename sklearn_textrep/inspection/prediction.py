@@ -87,7 +87,7 @@ def explain_prediction(
     pipelines = linear_pipelines(pipeline)
     X = as_one_row(document, pipelines[0])
     results = [_scores_and_parts(steps, X) for steps in pipelines]
-    labels = results[0][0]
+    labels = named(results[0][0], pipeline)
     scores = np.mean([scores for _, scores, _, _ in results], axis=0)
     if target is None:
         is_single = (
@@ -124,6 +124,14 @@ def linear_pipelines(estimator: Any) -> list[list[Any]]:
             "Pass a fitted Pipeline that starts with the vectorizer and ends with it.",
         )
     return pipelines
+
+
+def named(labels: list[Any], estimator: Any) -> list[Any]:
+    """Give the user's labels. A calibration may fit its folds on numbers for them."""
+    model = steps_of(estimator)[-1]
+    is_calibrated = isinstance(model, CalibratedClassifierCV)
+    has_all = is_calibrated and len(model.classes_) == len(labels)
+    return model.classes_.tolist() if has_all else labels
 
 
 def _scores_and_parts(

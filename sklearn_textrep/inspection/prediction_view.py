@@ -1,6 +1,5 @@
 """The result of explain_prediction, and how it is shown."""
 
-import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ import numpy as np
 
 from .._core.caching import cached_property
 from .._core.extras import import_extra
-from .._core.tables import as_html, as_text, legible, number
+from .._core.tables import as_html, as_text, escaped, legible, number
 from .._core.typing import Array
 from ..text.analysis import Analysis
 from ..text.offsets import stretches
@@ -94,11 +93,11 @@ class PredictionExplanation:
 
     def _repr_html_(self) -> str:
         legend = f"{_painted('for', 1)} {_painted('against', -1)}"
-        above = f"<p><b>{html.escape(self._title())}</b>  {legend}</p>"
+        above = f"<p><b>{escaped(self._title())}</b>  {legend}</p>"
         pieces = list(map(_pieces_of, self._passages))
         strongest = max((abs(n) for each in pieces for _, n in each), default=0) or 1
         for passage, each in zip(self._passages, pieces, strict=True):
-            name = f"<b>{html.escape(passage.column)}</b>  " if passage.column else ""
+            name = f"<b>{escaped(passage.column)}</b>  " if passage.column else ""
             text = "".join(
                 _painted(piece, n / strongest, number(n)) for piece, n in each
             )
@@ -196,9 +195,7 @@ def _pieces_of(passage: Passage) -> list[tuple[str, float]]:
 
 
 def _painted(text: str, strength: float, title: str = "") -> str:
-    # A notebook cannot send a lone surrogate to the browser.
-    escaped = html.escape(re.sub("[\0\ud800-\udfff]", "\ufffd", text))
     if not strength:
-        return escaped
+        return escaped(text)
     colour = f"rgba({_FOR if strength > 0 else _AGAINST},{0.6 * abs(strength):.2f})"
-    return f'<span style="background:{colour}" title="{title}">{escaped}</span>'
+    return f'<span style="background:{colour}" title="{title}">{escaped(text)}</span>'

@@ -78,19 +78,13 @@ def branches_of(step: Any) -> list[Branch]:
     ]
 
 
-def terms_of(step: Any) -> TermModel | None:
-    """Give the model of a step whose rows are sums over the terms of a text."""
-    if isinstance(step, LsaVectorizer):
-        return step._fitted.terms
-    is_ours = isinstance(step, Vectorizer) and step._columns_are_terms
-    return step._usable_model() if is_ours else None
-
-
 def term_models(steps: list[Any]) -> Iterator[TermModel]:
-    """Give all those models, at any depth."""
+    """Give the models of the steps, at any depth, whose rows are sums over terms."""
     for step in steps:
-        if model := terms_of(step):
-            yield model
+        if isinstance(step, LsaVectorizer):
+            yield step._fitted.terms
+        elif isinstance(step, Vectorizer) and step._columns_are_terms:
+            yield step._usable_model()
         for branch in branches_of(step):
             yield from term_models(branch.steps)
 
@@ -123,7 +117,7 @@ def split(steps: list[Any], X: Any, column: str | None = None) -> Split:
         expand = _of_lsa if isinstance(first, LsaVectorizer) else _of_branches
         rebuilt, parts, sources = expand(first, X, column)
         if not are_close(flat(rebuilt), flat(row)):
-            raise _has_own_rows(first)
+            raise has_own_rows(first)
     for step in after:
         function = calling(step, step.transform, sparse.issparse(row))
         row, parts = function(row), parts_after(function, row, parts)
@@ -135,31 +129,27 @@ def split(steps: list[Any], X: Any, column: str | None = None) -> Split:
     return Split(row, parts, sources)
 
 
-def _has_own_rows(step: Any) -> Exception:
+def has_own_rows(step: Any) -> Exception:
     return cannot(f"this {type(step).__name__}", "Its transform makes other columns.")
 
 
 def _of_terms(
     vectorizer: Vectorizer, X: Any, row: Matrix, column: str | None
 ) -> tuple[Matrix, list[Sources]]:
-    model, [document] = vectorizer._usable_model(), _documents(X)
+    model, [document] = vectorizer._usable_model(), iterate_documents(X, any_type=True)
     if row.shape != (1, model.n_columns):
-        raise _has_own_rows(vectorizer)
+        raise has_own_rows(vectorizer)
     entries = sparse.csr_array(row, dtype=float)
     entries.sum_duplicates()
     entries.eliminate_zeros()
-    analysis, values, columns = (
-        vectorizer._analyze(document),
-        entries.data,
-        entries.indices,
-    )
+    values, columns = entries.data, entries.indices
     parts = values, columns, np.arange(len(values) + 1)
-    sources = _placed(model, analysis, columns, values, column)
+    sources = _placed(model, vectorizer._analyze(document), columns, values, column)
     return sparse.csr_array(parts, (len(values), model.n_columns)), [sources]
 
 
 def _of_lsa(lsa: LsaVectorizer, X: Any, column: str | None) -> Split:
-    model, [document] = lsa._fitted, _documents(X)
+    model, [document] = lsa._fitted, iterate_documents(X, any_type=True)
     analysis = model.analyzer.analyze(document)
     counts = model.terms.row_of(analysis.ids_in(model.terms.terms))
     values = model.terms.weighting.weigh(counts).astype(float)
@@ -261,7 +251,3 @@ def _feature_names(steps: list[Any], columns: list[str], width: int) -> Array:
     return np.array(
         list(map(str, names if len(names) == width else range(width))), object
     )
-
-
-def _documents(X: Any) -> list[Any]:
-    return list(iterate_documents(X, any_type=True))
