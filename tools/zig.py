@@ -23,7 +23,7 @@ def target() -> str | None:
     elif os.environ.get("CC") or os.environ.get("CXX") or has_compiler():
         return None
     elif sys.platform == "darwin":  # One Python may be built for both kinds of Mac.
-        machine, system = platform.machine(), "macos"
+        machine, system = platform.machine(), "macos.11.0"
     else:
         system = "linux-gnu.2.28" if platform.libc_ver()[0] == "glibc" else "linux-musl"
     machine = {"amd64": "x86_64", "arm64": "aarch64"}.get(machine, machine)
@@ -31,8 +31,10 @@ def target() -> str | None:
 
 
 def has_compiler() -> bool:
-    """Try it, as a Mac has the command even where it has no compiler."""
+    """Try it, as the command may be there without C++'s headers."""
     command = f"{sysconfig.get_config_var('CXX')} -fsyntax-only -x c++ -"
+    if sys.platform == "darwin":  # Without Apple's tools, the command opens a window.
+        command = f"xcode-select -p && {command}"
     program = b"#include <algorithm>"
     trial = subprocess.run(command, shell=True, input=program, capture_output=True)
     return trial.returncode == 0

@@ -1,11 +1,13 @@
 """The rows of a file of words, synonyms or similarities, and the header above them."""
 
+import ast
 import csv
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._core.files import read_text
 from .._core.typing import FilePath
@@ -27,11 +29,13 @@ _ROLES = {
     "|备注|来源|日期|拼音|权重",
 }
 # Patterns with the range of Han are slow to compile, so they wait for their first use.
-_MARK = rf"[\t,;，；、|]|{ARROW}|(?<=[{HAN}])/(?=[{HAN}])"
-_QUOTED = r""""(?:[^"]|"")+"(?![^\s,;，；、|])|'[^']+'(?![^\s,;，；、|])"""
+_MARK = rf"[\t,;，；、|]|{ARROW}|(?<=[{HAN}])(?:/(?=[{HAN}])|[:：](?= *\d))"
+_QUOTED = r""""(?:[^"]|"")+"(?![^\s,;，；、|])|'[^']+'(?![^\s,;，；、|])|“[^”]+”"""
 # The commas in "1,000" and in the chemical name "1,2-二甲基苯" part nothing.
 _DIGITS = r"(?<!\S)\d{1,3}(?:,\d{3}){1,5}(?=$|[\s.]|,\s)|(?<!\w)(?:[\dNO],){1,9}[\dNO]-"
 _CELL = rf"{ARROW}| *(?:{_QUOTED})|(?:\\,|{_DIGITS}|(?!{_MARK}).)+"
+# A list, set or dict as Python prints it, with any name or call before it.
+_PRINTED = r"""(?s)\s*(\w+ *= *)?\w*(?P<literal>[\[({]+\s*["'].*)"""
 _RIME_SETTINGS = r"(?ms)^---\nname:.*?^\.\.\.$"
 
 
@@ -48,9 +52,15 @@ class Row(NamedTuple):
 
 def read_list(path: FilePath) -> tuple[Row | None, list[Row]]:
     """Give the header, if there is one, and the rows that are not empty."""
-    if Path(path).suffix.lower() == ".json":
-        return _read_json(path)
     text = re.sub(_RIME_SETTINGS, lambda m: "\n" * m[0].count("\n"), read_text(path))
+    if Path(path).suffix.lower() == ".json":
+        try:
+            return _rows_of(json.loads(text), path)
+        except json.JSONDecodeError as error:
+            raise Row(f"{path}, line {error.lineno}", []).error(error.msg) from None
+    if printed := re.fullmatch(_PRINTED, text):
+        with suppress(SyntaxError, ValueError):  # Then it is read line by line.
+            return _rows_of(ast.literal_eval(printed["literal"]), path)
     # Snowball's lists start remarks with a bar. In other files it parts words.
     remark = "[#|]" if re.search(r"(?m)^ *\| +\w[^|\n]*$", text) else "#"
     no_entry = rf"\s*({remark} +\S.*|```\w*)?" + (r"|[\s,;]*" if is_table(path) else "")
@@ -169,22 +179,23 @@ def _read_table(lines: list[tuple[str, str]], delimiter: str) -> Iterator[Row]:
         ) from None
 
 
-def _read_json(path: FilePath) -> tuple[Row | None, list[Row]]:
+def _rows_of(content: Any, path: FilePath) -> tuple[Row | None, list[Row]]:
     """Read a list of words, of rows or of records, or a mapping from words."""
-    try:
-        content = json.loads(read_text(path), parse_int=str, parse_float=str)
-    except json.JSONDecodeError as error:
-        raise InvalidInputError(f"{path}, line {error.lineno}: {error.msg}.") from None
     if isinstance(content, dict):
-        content = list(map(list, content.items()))
-    items = content if isinstance(content, list) else [content]
+        values = list(content.values())
+        is_named_list = len(values) == 1 and isinstance(values[0], list)
+        content = values[0] if is_named_list else list(content.items())
+    if isinstance(content, set):
+        content = sorted(content, key=str)
+    items = content if isinstance(content, list | tuple) else [content]
     header, rows = None, []
     if items and all(isinstance(item, dict) for item in items):
         header = Row(str(path), list({name: 0 for item in items for name in item}))
-        items = [[item.get(name) or "" for name in header.cells] for item in items]
+        items = [[item.get(name) for name in header.cells] for item in items]
     for number, item in enumerate(items, 1):
-        row = Row(f"{path}, item {number}", item if isinstance(item, list) else [item])
-        if not all(isinstance(cell, str) for cell in row.cells):
-            raise row.error(f"expected words or numbers, not {str(item)[:60]}.")
-        rows.append(row._replace(cells=[cell.strip() for cell in row.cells]))
+        cells = item if isinstance(item, list | tuple) else [item]
+        texts = ["" if cell is None else str(cell).strip() for cell in cells]
+        rows.append(Row(f"{path}, item {number}", texts))
+        if not all(isinstance(cell, str | int | float | None) for cell in cells):
+            raise rows[-1].error(f"expected words or numbers, not {str(item)[:60]}.")
     return header, [row for row in rows if any(row.cells)]

@@ -26,12 +26,14 @@ _TAG = (
     "|ORG|(专有)?(名|动|形容|副|数|量|代|介|连|助)词|(人|地|机构|专)名|成语"
 )
 _SYLLABLE = r"(?:[zcs]h|[b-df-hj-np-tw-z])?[aeiouvüà-ǜ]{1,3}(?:ng?|r)?[1-5]?"
-# A row's number or an input method's keys before a word, or its pinyin after it.
+# A row's number or bullet, an input method's keys, or pinyin after a word.
 _CODE = (
-    rf"^\d+(\. +|[.、)]\s*(?=[{HAN}]))(?=[^、]+$)"
+    rf"^(\(?\d+([.)] +|[.、)]\s*(?=[{HAN}]))(?=[^、]+$)|[-*•] +(?=\w))"
     rf"|^([a-z']+\s|[a-z\d]+[,=][a-z\d]+[,=](?<!,\d,))(?=[{HAN}]+(\t\d+)?$)"
     rf"|(?<=[{HAN}])[\s(]{_SYLLABLE}([ '|]{_SYLLABLE})+(\)|\t[\d.]+%)?(?=\s\d|$)"
 )
+# These show that a line is in one of the other forms.
+_NOT_JIEBAS = rf"""[\t,;，；、"']|[{HAN}][\s(]"""
 # No phrase is as long, so the spaces in such a line part words.
 _MOST_WORDS_IN_A_PHRASE = 8
 
@@ -52,8 +54,8 @@ def read_word_file(
     """
     header, rows = read_list(path)
     columns = _columns(header, rows) if header else []
-    n_counted = sum(bool(re.fullmatch(r"[^A-Z ]+ +[\d.]+", row.line)) for row in rows)
-    has_counts = kind != "stop" or n_counted > max(1, len(rows) / 2)
+    n_counted = sum(bool(re.fullmatch(r"\S+ +[\d.]+", row.line)) for row in rows)
+    has_counts = kind != "stop" or n_counted > max(2, len(rows) / 2)
     entries, doubts = [], []
     for row in rows:
         if header:
@@ -104,9 +106,10 @@ def _under_header(row: Row, width: int, columns: list[int | None]) -> list[list[
 
 def _of_line(row: Row, kind: str, has_counts: bool) -> list[list[str]]:
     """Give each word of a row that has no header, with its count and its tag."""
-    # Most lines of long lists are in jieba's own format, which is quick to read.
-    plain = re.fullmatch(rf"([{HAN}]+)(?: (\d+))?(?: ([a-z]+))?", row.line)
-    if plain and kind != "stop":
+    # jieba's own format, which is quick to read. To it, any text may be one word.
+    word = ".+?" if kind == "jieba" else f"[{HAN}]+"
+    plain = re.fullmatch(rf"({word})(?: (\d+))?(?: ([a-z]+))?", row.line)
+    if plain and kind != "stop" and not re.search(_NOT_JIEBAS, plain[1]):
         return [list(plain.groups(""))]
     line = re.sub(rf"(?<=[{HAN}])/(?=({_TAG})\b)", " ", re.sub(_CODE, "", row.line))
     # In a column beside Chinese, letters are a label or an input method's keys.
@@ -148,17 +151,16 @@ def _of_phrase(fields: list[str], kind: str, has_counts: bool) -> list[list[str]
     is_name = words[0].isascii() and words[-1] not in ENGLISH_STOP_WORDS
     if not tag and (is_version or (is_name and not has_counts)):
         words, count = fields, ""
-    if kind == "jieba" and words[1:] and re.fullmatch("[a-z]+", fields[-1]) and not tag:
-        words, tag = words[:-1], words[-1]  # To jieba, "tea" in "green tea" is a tag.
     if count and words[2:] and _ends_in_han(words[0]) and _is_tag(words[1]):
         return [[words[0], "", words[1]]]  # HanLP lists each tag with a count.
-    is_chinese = sum(map(_ends_in_han, words)) > 1
-    if len(words) > _MOST_WORDS_IN_A_PHRASE or (is_chinese and not count):
+    chinese = list(filter(_ends_in_han, words))
+    if len(words) > _MOST_WORDS_IN_A_PHRASE or (chinese[1:] and not count):
         return [[word, "", tag] for word in fields if word != tag]
     entry = [" ".join(words), count, tag]
-    # What follows Chinese may be a label, as in "海参 FOOD", or the end of a name.
-    if words[1:] and _ends_in_han(words[0]) and kind == "auto" and count != "0":
-        return [[words[0], "", ""], entry]
+    # What stands beside Chinese may be a label, as in "海参 FOOD", or a part of a name.
+    is_apart = _ends_in_han(words[0]) or (words[0].isdecimal() and not count)
+    if words[1:] and chinese and is_apart and kind == "auto" and count != "0":
+        return [[chinese[0], "", ""], entry]
     return [entry]
 
 

@@ -1,10 +1,12 @@
 """The one reader of lists: its grammar, its headers and JSON."""
 
+import io
 import json
 
+import jieba
 import pytest
 
-from sklearn_textrep import BagOfWords, InvalidInputError
+from sklearn_textrep import BagOfWords, InvalidInputError, Tokenizer
 from sklearn_textrep.retrieval.synonyms import Synonyms
 from sklearn_textrep.words.list_files import ARROW, read_list
 from sklearn_textrep.words.word_files import UserWord, read_word_file
@@ -23,7 +25,7 @@ def words_in(path, kind):
     return [entry.word for entry in read_word_file(path, kind)]
 
 
-@pytest.mark.parametrize("kind", ["auto", "jieba", "stop"])
+@pytest.mark.parametrize("kind", ["auto", "stop"])
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -34,10 +36,16 @@ def words_in(path, kind):
         ("的|了|和", "的 了 和"),
         ("的 | 了 | 和", "的 了 和"),
         ("的/了/和", "的 了 和"),
+        ("(1) 钢化膜\n2) case\n- cover", "钢化膜 case cover"),
+        ("钢化膜:120\n“的”，“了”", "钢化膜 的 了"),
+        ("[('钢化膜', 120), ('case', 100)]", "钢化膜 case"),
+        ("Counter({'the': 120, 'of': 100})", "the of"),
+        ("STOP = ['the', 'a']", "the a"),
+        ('{"stopwords": ["the", "a"]}', "the a"),
         ("TCP/IP", "TCP/IP"),
         ("C++ 3 nz", "C++"),
-        ("{'the', 'a', 'of'}", "the a of"),
-        ("frozenset({'the', \"don't\", 'a'})", "the don't a"),
+        ("{'the', 'a', 'of'}", "a of the"),
+        ("frozenset({'the', \"don't\", 'a'})", "a don't the"),
         ("['the',\n 'a',\n 'of']", "the a of"),
         ("词语 词频\n钢化膜 5", "钢化膜"),
         ("My list\nword\tcount\nthe\t5", "the"),
@@ -47,12 +55,25 @@ def test_ordinary_lines(write, content, words, kind):
     assert words_in(write(content), kind) == words.split()
 
 
+def test_under_jieba_a_line_is_read_as_jieba_reads_it(write):
+    lines = (
+        "1.八段锦操|甲乙丙丁/戊己庚辛 5|ipad 保护套装盒|green tea|云吞面馆 3 nz".split(
+            "|"
+        )
+    )
+    path, theirs = write("\n".join(lines)), jieba.Tokenizer()
+    theirs.load_userdict(io.StringIO(path.read_text("utf-8")))
+    ours, text = Tokenizer("jieba", user_words=path), "，".join(lines)
+    assert ours(text) == theirs.lcut(text)
+    assert "1.八段锦操" in ours(text)
+
+
 def test_a_number_ends_a_stop_phrase_unless_the_list_has_counts(write):
     for content in ("Windows 11", "the\nwindows 11", "Windows 11\niPhone 15"):
         words = BagOfWords(stop_words=write(content)).build_analyzer()
         assert words("clean windows, Windows 11") == ["clean", "windows"]
-    counted = write("said 500\nmr 300\nLondon 20")
-    assert words_in(counted, "stop") == ["said", "mr", "London"]
+    counted = write("Said 500\nMr 300\nLondon 20")
+    assert words_in(counted, "stop") == ["Said", "Mr", "London"]
 
 
 @pytest.mark.parametrize("mark", [",", " ", "、"])
@@ -77,7 +98,8 @@ def test_json(write, content, entries):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [('["a",\n"b"', "line 2"), ('{"en": ["a"]}', "item 1")]
+    ("content", "message"),
+    [('["a",\n"b"', "line 2"), ('{"en": ["a"], "zh": ["的"]}', "item 1")],
 )
 def test_other_json_is_refused(write, content, message):
     with pytest.raises(InvalidInputError, match=message):
