@@ -60,6 +60,7 @@ def test_an_index_is_saved_in_that_form_too():
 def test_damage_to_the_compact_form_is_refused_or_harmless():
     rng, model, n_refused = random.Random(0), TextVectorizer().fit(texts()), 0
     sound = model.__getstate__()
+    del sound["checksum"]  # So that the damage reaches the decoders.
     for _ in range(200):
         state = copy.deepcopy(sound)
         counted = state["model"]["statistics"]

@@ -116,6 +116,7 @@ def test_damaged_saved_state(tmp_path):
     for name, model in fit_all(tmp_path).items():
         for _ in range(60):
             state = model.__getstate__()
+            del state["checksum"]  # So that the damage reaches the kernels.
             state["model"] = copy.deepcopy(state["model"])
             if not (places := list(numbers_in(state["model"]))):
                 break
@@ -135,6 +136,7 @@ def test_damaged_saved_state(tmp_path):
 @pytest.mark.parametrize("last", [0, -(2**31)])
 def test_a_saved_matrix_whose_last_offset_is_not_positive(last):
     state = copy.deepcopy(Cooccurrence().fit(REVIEWS).__getstate__())
+    del state["checksum"]
     state["model"]["offsets"][-1] = last
     loaded = Cooccurrence.__new__(Cooccurrence)
     loaded.__setstate__(state)

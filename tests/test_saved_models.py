@@ -115,6 +115,7 @@ def test_a_parameter_that_was_added_later_gets_its_default(name, tmp_path):
         for parameter in inspect.signature(cls).parameters.values()
         if parameter.default is not parameter.empty
     }
+    del state["checksum"]
     for parameter in defaults:
         del state["attributes"][parameter]
     loaded = cls.__new__(cls)

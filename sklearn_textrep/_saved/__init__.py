@@ -5,10 +5,12 @@ from functools import cache
 from typing import Any
 
 from .._core.records import Saveable, from_plain, to_plain
+from .checksum import checksum_of
 from .compact import compacted
 from .migrations import FORMAT_VERSION, migrate_attributes, migrate_model
 from .path_parameters import paths_as_strings, paths_restored
 from .plain import Plain
+from .stemmer import StemmedBy, asks_for_stems, installed_release
 
 __all__ = [
     "FORMAT_VERSION",
@@ -16,18 +18,29 @@ __all__ = [
     "load_model",
     "model_state",
     "restore_estimator",
+    "unchecked_state",
 ]
 
 _PACKAGE = __name__.partition(".")[0]
+_CHECKED = ("model", "attributes", "sets", "paths", "stemmer")
 
 
 def model_state(model: Saveable | None) -> Plain:
+    return _with_checksum(unchecked_state(model))
+
+
+def unchecked_state(model: Saveable | None) -> Plain:
+    """Give the state with no checksum, for a copy or for text that may be edited."""
     return {"format_version": FORMAT_VERSION, "model": to_plain(model)}
 
 
 def load_model(state: Plain, owner: object) -> Any:
     """Read what `model_state` gave, in this release or an earlier one."""
-    _check_version(state, owner)
+    _check(state, owner)
+    return _model_in(state, owner)
+
+
+def _model_in(state: Plain, owner: object) -> Any:
     try:
         return from_plain(migrate_model(state, owner))
     except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -48,14 +61,17 @@ def estimator_state(estimator: object, is_copy: bool = False) -> Plain:
         for name, value in list(attributes.items())
         if type(value) in (set, frozenset)
     }
-    state = model_state(model) | {"attributes": attributes, "sets": sets}
+    state = unchecked_state(model) | {"attributes": attributes, "sets": sets}
+    if model is None and builder is None and asks_for_stems(estimator):
+        state["stemmer"] = installed_release()
     if is_copy:
         return state
-    return paths_as_strings(state) | {"model": compacted(state["model"])}
+    state = paths_as_strings(state) | {"model": compacted(state["model"])}
+    return _with_checksum(state)
 
 
 def restore_estimator(estimator: object, state: Plain) -> None:
-    _check_version(state, estimator)
+    _check(state, estimator)
     state = paths_restored(state)
     cls: type = type(estimator)
     ours = next(c for c in cls.__mro__ if c.__module__.startswith(f"{_PACKAGE}."))
@@ -69,17 +85,32 @@ def restore_estimator(estimator: object, state: Plain) -> None:
             attributes.setdefault(name, default)
     if "_model_builder" in attributes:
         attributes["_model_builder"] = from_plain(attributes["_model_builder"])
-    if (model := load_model(state, estimator)) is not None:
+    elif "stemmer" in state and state["stemmer"] != installed_release():
+        attributes["_model_builder"] = StemmedBy(state["stemmer"])
+    if (model := _model_in(state, estimator)) is not None:
         attributes["_model"] = model
 
 
-def _check_version(state: Plain, owner: object) -> None:
+def _with_checksum(state: Plain) -> Plain:
+    return state | {"checksum": _checksum(state)}
+
+
+def _checksum(state: Plain) -> int:
+    return checksum_of([state.get(name) for name in _CHECKED])
+
+
+def _check(state: Plain, owner: object) -> None:
     version = state.get("format_version", 1)
     if version > FORMAT_VERSION:
         raise ValueError(
             f"This {type(owner).__name__} was saved in format version {version}, and "
             f"this release of sklearn_textrep reads up to version {FORMAT_VERSION}. "
             "Upgrade sklearn_textrep to load it."
+        )
+    if version >= 4 and "checksum" in state and state["checksum"] != _checksum(state):
+        raise ValueError(
+            f"This saved {type(owner).__name__} is damaged: it does not match its "
+            "checksum. Copy the file again, or save the model again."
         )
 
 

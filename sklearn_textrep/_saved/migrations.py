@@ -15,6 +15,7 @@ from .compact import expanded
 from .labelled import accumulator_3
 from .old_model import OldModel
 from .plain import Plain, Rewrites, rewritten
+from .stemmer import stems_3, with_release_shown
 
 FORMAT_VERSION = 4
 
@@ -34,6 +35,9 @@ def migrate_attributes(state: Plain, class_name: str) -> Plain:
     attributes, version = dict(state["attributes"]), state["format_version"]
     if version == FORMAT_VERSION:
         return attributes
+    if "_model_builder" in attributes:
+        builder = attributes["_model_builder"]
+        attributes["_model_builder"] = rewritten(builder, {"stems": stems_3}, None)
     # Format 2 noted so that it had loaded an estimator of format 1.
     version = attributes.pop("_format", version)
     if state["model"] is None:
@@ -83,7 +87,9 @@ def _statistics_3(old: Plain, owner: object) -> Plain:
 
 def _term_model_3(old: Plain, owner: object) -> Plain:
     old["statistics"].pop("by_class", None)  # Its weights have what they gave.
-    return old
+    if old["is_fixed"]:  # Given terms show nothing of the stemmer.
+        return old
+    return with_release_shown(old, old["statistics"]["terms"])
 
 
 def _matrix_part_3(old: Plain, owner: object) -> Plain:
@@ -248,6 +254,7 @@ _FROM_FORMAT: dict[int, Rewrites] = {
         "sentence_model": lambda old, _: old | {"precision": "stored"},
     },
     3: {
+        "stems": stems_3,
         "statistics": _statistics_3,
         "term_model": _term_model_3,
         "accumulator": accumulator_3,

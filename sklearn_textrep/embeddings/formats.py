@@ -182,9 +182,10 @@ def _text(file: IO[bytes], path: FilePath, format: str | None) -> Iterator[_Entr
                 f"header promises {n_promised:,}."
             )
         if not line[-1:].isspace() and _looks_cut(fields, before.split()[-width:]):
-            warn_of_data(
+            raise InvalidInputError(
                 f"{path}, line {number}: the file seems to be cut off within its last "
-                f"number, {fields[-1].decode()}. Fetch it again, or check that value."
+                f"number, {fields[-1].decode()}. Fetch it again. If that number is "
+                "whole, end the file with a line break."
             )
 
 
@@ -223,14 +224,22 @@ def _looks_cut(numbers: list[bytes], before: list[bytes]) -> bool:
     if re.search(rb"e[-+]\d$", last):  # Programs write two digits there.
         return True
     others = list(filter(_is_number, others))
-    if b"e" in last.lower() or not others or not all(b"." in other for other in others):
+    fractions = [other for other in others if b"." in other]
+    if b"e" in last.lower() or 2 * len(fractions) <= len(others):
         return False
     if all(b"e" in other.lower() for other in others):
         return True
-    decimals = [len(number.partition(b".")[2]) for number in (*others, last)]
-    is_short = decimals[-1] < min(decimals[:-1]) and min(decimals[:-1]) > 3
+    # A program writes a fixed number of decimals, or else many for all but a few.
+    decimals = list(map(_n_decimals, fractions))
+    many = [n for n in decimals if n > 3]
+    is_fixed = len(set(decimals)) == 1 and len(fractions) == len(others) > 4
+    usual = many if 2 * len(many) > len(decimals) else decimals if is_fixed else [0]
     is_mantissa = max(abs(float(other)) for other in others) < 1 <= abs(float(last))
-    return is_short or (is_mantissa and b"." in last)
+    return _n_decimals(last) < min(usual) or (is_mantissa and b"." in last)
+
+
+def _n_decimals(number: bytes) -> int:
+    return len(number.lower().partition(b".")[2].partition(b"e")[0])
 
 
 def _numbers(fields: list[bytes], width: int, place: str) -> Array:

@@ -1,7 +1,8 @@
 """How the text of an ARPA file's model is prepared.
 
-A file of ours holds its analyzer as JSON, in a comment. For any other file, its words
-show their case and whether white space counts. What the user sets wins over both.
+A file of ours holds its analyzer as JSON, in a comment, without the user's functions
+and word lists. For any other file, its words show their case and whether white space
+counts. What the user sets wins over both.
 """
 
 import json
@@ -10,7 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .._core.validation import InvalidInputError
-from .._saved import load_model, model_state
+from .._saved import load_model, unchecked_state
 from ..text.analyzer import Analyzer
 from ..text.cut import RuleCutter
 from ..text.normalize import Normalizer
@@ -24,13 +25,14 @@ _PREPARING = {*_CUTS, "lowercase", "strip_accents", "preprocessor", "stop_words"
 # A file may come from anyone, so it can name no other record.
 _KINDS = {"analyzer", "reader", "normalizer", "grams", "tuple"}
 _KINDS |= {"rule_cutter", "pattern_cutter", "dictionary_cutter", "stems"}
+_LISTS_OF_A_CUTTER = ("user_words", "user_tags", "dictionary", "untrimmed")
 _UPPER = "upper_case"
 # U+3000 is the last white space in Unicode.
 _SPACES = ("\r\n", *filter(str.isspace, map(chr, range(0x3001))))
 
 
 def settings_line(analyzer: Analyzer) -> str:
-    """Give the comment. A function of the user's is left out, and only named."""
+    """Give the comment. The user's functions and word lists are only named."""
     cutter, normalizer = analyzer.cutter, analyzer.normalizer
     folds = tuple(fold for fold in normalizer.folds if isinstance(fold, str))
     is_function = {
@@ -38,14 +40,23 @@ def settings_line(analyzer: Analyzer) -> str:
         "preprocessor": normalizer.preprocessor is not None,
         "strip_accents": folds != normalizer.folds,
     }
+    # White space is no word of the user's: `Preparation` adds it to the stop words.
+    spaces = tuple(filter(str.isspace, analyzer.stop_words or ()))
+    has_list = {
+        "tokenizer": any(getattr(cutter, name, None) for name in _LISTS_OF_A_CUTTER),
+        "stop_words": len(analyzer.stop_words or ()) > len(spaces),
+    }
+    keeps_cutter = not (cutter.is_callable or has_list["tokenizer"])
     data = replace(
         analyzer,
         reader=Reader(),
         normalizer=Normalizer(folds),
-        cutter=RuleCutter("whitespace") if cutter.is_callable else cutter,
+        cutter=cutter if keeps_cutter else RuleCutter("whitespace"),
+        stop_words=spaces or None,
     )
     functions = [name for name in is_function if is_function[name]]
-    state = model_state(data) | {"functions": functions}
+    lists = [name for name in has_list if has_list[name]]
+    state = unchecked_state(data) | {"functions": functions, "lists": lists}
     text = json.dumps(state, separators=(",", ":"), default=lambda n: n.item())
     # Readers of these files merge runs of spaces.
     return SETTINGS_MARK + text.replace(" ", "\\u0020") + "\n"
@@ -58,20 +69,21 @@ class Preparation(NamedTuple):
     parameters: dict[str, Any]
     # The names of those with which the user departs from the file.
     changed: set[str]
-    # From a file of ours: its analyzer, and the parameters that were functions.
+    # From a file of ours: its analyzer, and the parameters that it leaves out.
     stored: Analyzer | None
-    functions: set[str]
+    left_out: set[str]
     is_upper: bool
     lacks_spaces: bool
 
     @classmethod
     def of(cls, file: ArpaFile, given: Mapping[str, Any]) -> "Preparation":
         words = list(map(word_of, file.words))
-        stored, functions = _read_settings(file)
-        if lacking := sorted(functions - given.keys()):
+        stored, left_out = _read_settings(file)
+        if lacking := sorted(left_out - given.keys()):
             raise InvalidInputError(
-                f"{file.path} was made with a function as {' and '.join(lacking)}, "
-                f"which a file cannot hold. Give it to from_arpa, as {lacking[0]}=..."
+                f"{file.path} was made with a function or word list in "
+                f"{' and '.join(lacking)}, which the file does not hold. Give it to "
+                f"from_arpa, as {'=..., '.join(lacking)}=..."
             )
         if stored is None:
             text = "".join(words)
@@ -89,12 +101,12 @@ class Preparation(NamedTuple):
         is_upper &= not ("lowercase" in given or "preprocessor" in changed)
         lacks_spaces = stored is None and not any(map(str.isspace, words))
         parameters = own | dict(given)
-        return cls(parameters, changed, stored, functions, is_upper, lacks_spaces)
+        return cls(parameters, changed, stored, left_out, is_upper, lacks_spaces)
 
     @property
     def is_known(self) -> bool:
         """Whether text is prepared just as the model's own was."""
-        return self.stored is not None and self.changed <= self.functions
+        return self.stored is not None and self.changed <= self.left_out
 
     def analyzer(self, options: TextOptions) -> Analyzer:
         """Give what `options` make, with the word lists that only the file has."""
@@ -126,6 +138,9 @@ class Preparation(NamedTuple):
         cuts_alike = analyzer.cuts_words == stored.cuts_words
         if cuts_alike and "stop_words" not in self.changed:
             analyzer = replace(analyzer, stop_words=stored.stop_words)
+        elif stored.stop_words and "stop_words" in self.left_out:
+            words = sorted({*(analyzer.stop_words or ()), *stored.stop_words})
+            analyzer = replace(analyzer, stop_words=tuple(words))
         return analyzer
 
 
@@ -149,7 +164,7 @@ def _read_settings(file: ArpaFile) -> tuple[Analyzer | None, set[str]]:
         # A trial shows damage now, and not at the first score.
         analyzer = replace(stored, reader=Reader(), grams=Analyzer().grams)
         analyzer("a")
-        return analyzer, set(state["functions"]) & _PREPARING
+        return analyzer, {*state["functions"], *state.get("lists", ())} & _PREPARING
     except Exception as error:
         raise InvalidInputError(
             f"{file.path}: cannot use the line that starts with {SETTINGS_MARK!r}. "

@@ -256,7 +256,8 @@ class NGramLanguageModel(TextParameters, TransformerMixin, Estimator[BackoffMode
     def to_arpa(self, path: FilePath) -> None:
         """Write the model in the ARPA format, compressed if `path` ends in ``.gz``.
 
-        A comment on the first line says how text is prepared, for `from_arpa`.
+        A comment on the first line says how text is prepared, for `from_arpa`. It
+        holds no stop words, user words or dictionary.
         """
         model = self._fitted
         with replacing(path) as file:
@@ -277,8 +278,9 @@ class NGramLanguageModel(TextParameters, TransformerMixin, Estimator[BackoffMode
         **parameters
             Any of the class's but `order`, `smoothing` and `alpha`. They win over what
             the file says. One from `to_arpa` says how text is prepared, and needs only
-            the parameters that were functions. For any other, text is cut at white
-            space, and takes the case of the file's words if they have only one.
+            the parameters that held functions or word lists. For any other, text is
+            cut at white space, and takes the case of the file's words if they have
+            only one.
         """
         for name in _SET_BY_THE_FILE:
             if name in parameters:

@@ -23,13 +23,14 @@ from ..discrete.model import Recipe, TermModel
 from ..text.analyzer import Analyzer, Batch
 from ..text.grams import SINGLE_WORDS, Grams
 from ..text.positions import join_rows, offsets_of, ranges
-from ..text.respell import Stems, light_terms
+from ..text.respell import light_terms
 from ..text.stream import BATCH_CHARACTERS, Stream
 from ..text.terms import NO_TERMS, Terms, columns_of
 from .fusion import bm25_scale
 from .holders import has_quotes, holds_all, phrases_of
 from .parts import Change, Live, Part, Search, Sought
 from .ranking import QUERIES_AT_ONCE, as_hits, as_vectors
+from .restemming import has_other_stems, with_installed_stems
 
 _NO_ROWS = Rows(
     *(np.zeros(n, t) for n, t in [(0, "i4"), (0, "i4"), (1, "i8"), (0, "i8")])
@@ -190,19 +191,15 @@ class BM25Part(Part, kind="bm25_part"):
         }
 
     @property
-    def is_stale(self) -> bool:
-        stems = self._recipe.analyzer.cutter.stems
-        return stems is not None and not stems.is_current
+    def has_other_stems(self) -> bool:
+        return has_other_stems(self._recipe.analyzer)
 
-    def refreshed(self, live: Live) -> Part:
-        """Index the documents again, with the stems of today's PyStemmer."""
-        if not self.is_stale:
+    def restemmed(self, live: Live, n_slots: int) -> Part:
+        if not self.has_other_stems:
             return self
-        analyzer = self._recipe.analyzer
-        stems = Stems(cast(Stems, analyzer.cutter.stems).language)
-        analyzer = replace(analyzer, cutter=replace(analyzer.cutter, stems=stems))
+        analyzer = with_installed_stems(self._recipe.analyzer)
         recipe = replace(self._recipe, analyzer=analyzer)
-        return self.holding(self._vectorizer, recipe, live, self._postings.n_slots)
+        return self.holding(self._vectorizer, recipe, live, n_slots)
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
         # A document's quotation marks ask for no phrase.

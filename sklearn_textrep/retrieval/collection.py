@@ -74,6 +74,8 @@ class Collection(Saveable, kind="collection"):
         self.reader, self.synonyms = reader, synonyms or Synonyms()
         self._shelf = Shelf(ids, documents, parts)
         self._next_number = next_number
+        # It may have been saved under another release of PyStemmer.
+        self._has_checked_stems = False
         # Writers take turns, and shut readers out only for the moment of the change.
         self._turn, self._lock = ProcessLock(), SharedLock()
         # The rest of a change that an exception or a fork has cut short.
@@ -83,7 +85,8 @@ class Collection(Saveable, kind="collection"):
         """Work on the shelf, up to date, and keep it from changing meanwhile."""
 
         def work_if_ready() -> list[Result]:
-            is_behind = self._unfinished or (refreshes and self._shelf.is_stale)
+            is_stale = self._shelf.is_stale or not self._has_checked_stems
+            is_behind = self._unfinished or (refreshes and is_stale)
             return [] if is_behind else [work(self._shelf)]
 
         for result in self._lock.shared(work_if_ready):
@@ -108,7 +111,8 @@ class Collection(Saveable, kind="collection"):
             following = None if first is None else max([first, *numbers])
             gone = [id_ for id_ in ids if id_ in shelf.slot_of]
             n_waiting = len(shelf.ids) + len(ids) - shelf.first_waiting
-            may_wait = not gone and n_waiting <= _MOST_WAITING
+            has_room = n_waiting <= _MOST_WAITING
+            may_wait = self._has_checked_stems and has_room and not gone
             if may_wait and all(
                 part.is_sure_to_take(documents) for part in shelf.parts
             ):
@@ -143,6 +147,12 @@ class Collection(Saveable, kind="collection"):
     def _caught_up(self) -> Shelf:
         """Give the parts the documents that wait."""
         shelf = self._finished()
+        if not self._has_checked_stems:
+            # No slot is empty yet, as a removal catches up first.
+            n_slots = shelf.first_waiting
+            live = Live(np.arange(n_slots, dtype=np.int64), shelf.documents[:n_slots])
+            shelf.parts = tuple(part.restemmed(live, n_slots) for part in shelf.parts)
+            self._has_checked_stems = True
         if waiting := shelf.documents[shelf.first_waiting :]:
             self._commit(self._prepare([], waiting), [], [], [], self._next_number)
         return shelf

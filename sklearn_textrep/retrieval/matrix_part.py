@@ -28,6 +28,7 @@ from ..text.positions import concatenate
 from ..text.terms import Terms
 from .parts import Change, Live, Part, Search, Sought
 from .ranking import Vectors, as_vectors
+from .restemming import clone_with_installed_stems, has_other_stems
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +115,12 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         if not live.documents:
             return MatrixPart(unfitted, None, live.slots)
         return self.fit(unfitted, live)
+
+    def restemmed(self, live: Live, n_slots: int) -> Part:
+        if not has_other_stems(self.vectorizer):
+            return self
+        twin = clone_with_installed_stems(self.vectorizer)
+        return replace(self, vectorizer=twin)._refitted(live)
 
     def compacted(self, live: Live) -> Part:
         slots = np.arange(len(live.slots), dtype=np.int64)

@@ -72,6 +72,10 @@ class Part(Saveable):
     def refreshed(self, live: Live) -> "Part":
         return self
 
+    def restemmed(self, live: Live, n_slots: int) -> "Part":
+        """Index the documents again, if another release of PyStemmer made the stems."""
+        raise NotImplementedError
+
     def compacted(self, live: Live) -> "Part":
         """Give a copy in which the documents have the slots from 0 on."""
         raise NotImplementedError

@@ -16,6 +16,7 @@ from ..text.read import iterate_documents
 from .bm25_part import BM25Part
 from .matrix_part import learns, warn_of_unknown_spans
 from .parts import Change, Live, Part, Search, Sought
+from .restemming import clone_with_installed_stems, has_other_stems
 
 
 @dataclass(eq=False)
@@ -63,6 +64,14 @@ class PipelinePart(Part, kind="pipeline_part"):
 
     def refreshed(self, live: Live) -> Part:
         return self.compacted(live) if self.is_stale else self
+
+    def restemmed(self, live: Live, n_slots: int) -> Part:
+        is_frozen = isinstance(_outer_steps(self.pipeline)[-1], FrozenEstimator)
+        in_bm25 = self.bm25 is not None and self.bm25.has_other_stems and not is_frozen
+        if not (in_bm25 or has_other_stems(self.pipeline)):
+            return self
+        twin = clone_with_installed_stems(self.pipeline)
+        return replace(self, pipeline=twin).indexing(live, n_slots)
 
     def compacted(self, live: Live) -> Part:
         if self.bm25 is not None:

@@ -17,6 +17,8 @@ from .._core.caching import cached_property
 from .._core.caller import warn_of_data, warn_of_setting
 from .._core.records import Record
 from .._core.typing import Array
+from .._core.validation import InvalidInputError
+from .._saved.stemmer import installed_release, may_be_installed
 from ..words.function_words import LIGHT_IN_SEARCH
 from .positions import TokenStream, offsets_of, ranges
 from .terms import Terms
@@ -39,21 +41,24 @@ _STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi") | {ord("œ"): "oe", ord("�
 @dataclass(frozen=True, eq=False)
 class Stems(Record, kind="stems"):
     language: str
-    # PyStemmer's version, as Snowball's rules change between releases.
-    version: str = field(default_factory=lambda: Stemmer.version())
+    # The release of PyStemmer that made them, as its rules change between releases.
+    version: str = field(default_factory=installed_release)
 
     @property
     def is_current(self) -> bool:
-        return bool(self.version == Stemmer.version())
+        return self.version == installed_release()
 
     @cached_property
     def of_word(self) -> Callable[[str], str]:
         if not self.is_current:
-            warn_of_data(
+            problem = (
                 f"This model has the stems of PyStemmer {self.version}, and may miss "
-                f"some of its words under {Stemmer.version()}. Fit it again, or "
-                "install that version."
+                f"some of its words under {installed_release()}. Fit a clone of it, or "
+                "install the release that it was fitted with."
             )
+            if not may_be_installed(self.version):
+                raise InvalidInputError(problem)
+            warn_of_data(f"{problem} The saved model does not say which that was.")
         stem = Stemmer.Stemmer(self.language, 0).stemWord
 
         def of_word(word: str) -> str:

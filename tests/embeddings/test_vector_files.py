@@ -147,11 +147,14 @@ def test_gensims_object_is_taken_and_its_pickle_named(tmp_path):
         "a 5.0e-01 2.5e-02\nb 7.5e-01 1.25",
         "a 0.5 0.25\nb 0.75 1.25e-0",
         "a 1.500000 0.250000\nb 0.750000 0.12",
+        "a 0.12 0.25 0.31\nb 0.75 0.12 0.4",
+        "a 0.0 0.2512345 1e-05\nb 0.7512345 0.1234567 0.12",
+        "a 0.1234 0.2512\nb 0.7512 -0",
     ],
 )
 def test_a_file_cut_off_within_its_last_number(tmp_path, content):
     (tmp_path / "v.txt").write_text(content)
-    with pytest.warns(UserWarning, match="line 2.*cut off"):
+    with pytest.raises(ValueError, match=r"line 2.*cut off"):
         WordVectors.load(tmp_path / "v.txt")
     (tmp_path / "v.txt").write_text(f"{content}\n")
     assert len(WordVectors.load(tmp_path / "v.txt")) == 2

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 import math
 import pickle
@@ -20,6 +21,7 @@ from sklearn.pipeline import make_pipeline
 from support import corpus, random_corpus
 
 from sklearn_textrep import NGramLanguageModel, Tokenizer
+from sklearn_textrep._core.records import to_plain
 from sklearn_textrep.language import arpa_reader
 
 from_arpa = NGramLanguageModel.from_arpa
@@ -353,8 +355,8 @@ WITH_WORDS = Tokenizer(user_words={"云吞面馆": np.int64(900)}, script="simpl
         {},
         {"lowercase": False, "strip_accents": "unicode"},
         {"analyzer": "char_nospace"},
-        {"tokenizer": "jieba", "stop_words": ["the", "，"]},
-        {"tokenizer": WITH_WORDS, "stop_words": "chinese+english"},
+        {"tokenizer": "jieba"},
+        {"tokenizer": Tokenizer(script="simplified", stem="english")},
         {"token_pattern": r"\w+  \w+|\w+"},
     ],
 )
@@ -371,7 +373,7 @@ def test_our_own_file_needs_no_arguments(path, settings):
 @pytest.mark.parametrize("name", ["tokenizer", "preprocessor", "strip_accents"])
 def test_a_function_must_be_given_again_and_the_rest_is_kept(path, name):
     function = {name: str.split if name == "tokenizer" else lambda t: t.strip("Tt")}
-    model = NGramLanguageModel(tokenizer=WITH_WORDS, stop_words=["is"])
+    model = NGramLanguageModel(tokenizer=Tokenizer(script="simplified"))
     model.set_params(**function).fit(OWN).to_arpa(path)
     with pytest.raises(ValueError, match=f"Give it to from_arpa, as {name}="):
         from_arpa(path)
@@ -379,9 +381,32 @@ def test_a_function_must_be_given_again_and_the_rest_is_kept(path, name):
     assert scores == pytest.approx(model.score_samples(NEW))
 
 
-def test_a_parameter_wins_over_the_file_and_leaves_the_rest(path):
+@pytest.mark.parametrize("method", ["auto", "jieba"])
+@pytest.mark.parametrize("kind", ["stop_words", "user_words", "dictionary"])
+def test_no_list_is_written_and_each_is_asked_for(path, kind, method):
+    words = path.with_name("words.txt")
+    counts = "" if kind == "stop_words" else " 900 n"
+    words.write_text(f"secret{counts}\n这家{counts}\n", "utf-8")
+    given = {kind: words}
+    if kind != "stop_words":
+        given = {"tokenizer": Tokenizer(method, **given)}
+    model = NGramLanguageModel(tokenizer=method).set_params(**given).fit(OWN)
+    model.to_arpa(path)
+    assert "secret" not in path.read_text("utf-8")
+    with pytest.raises(ValueError, match=f"Give it to from_arpa, as {min(given)}="):
+        from_arpa(path)
+    scores = from_arpa(path, **given).score_samples(NEW)
+    assert scores == pytest.approx(model.score_samples(NEW))
+
+
+def test_a_parameter_wins_over_a_file_of_0_2_0_and_leaves_its_lists(path):
     model = NGramLanguageModel(tokenizer=WITH_WORDS, stop_words=["is"]).fit(OWN)
     model.to_arpa(path)
+    state = {"format_version": 3, "model": to_plain(model._model.analyzer)}
+    line = json.dumps(state | {"functions": []}, default=int)
+    grams = path.read_text("utf-8").partition("\n")[2]
+    path.write_text(f"{arpa_reader.SETTINGS_MARK}{line}\n{grams}", "utf-8")
+    assert from_arpa(path).score(NEW) == pytest.approx(model.score(NEW))
     score = from_arpa(path, lowercase=False).score(["Soup is 云吞面館"])
     assert score == pytest.approx(model.score([["unseen", "云吞面馆"]]))
 

@@ -259,18 +259,6 @@ def test_stems_can_be_turned_off_and_stop_words_go_in_any_case():
     assert found("Shoes", ["SHOES"], vectorizer=BM25(stop_words=["shoes"])) == []
 
 
-def test_a_model_of_another_stemmer_does_not_miss_its_words_in_silence(monkeypatch):
-    words = textrep.BagOfWords(tokenizer=Tokenizer(stem="english")).fit(REVIEWS)
-    index = SearchIndex().fit(REVIEWS)
-    saved, expected = pickle.dumps((words, index)), index.search("good soups")
-    monkeypatch.setattr(Stemmer, "version", lambda: "99")
-    words, index = pickle.loads(saved)
-    assert index.search("good soups") == expected
-    assert index.vectorizer_.build_analyzer().cutter.stems.version == "99"
-    with pytest.warns(textrep.DataWarning, match="PyStemmer"):
-        words.transform(["soups"])
-
-
 def angles(texts):
     """A text's vector turns with its length."""
     turns = np.array([len(text) / 40 for text in texts])
