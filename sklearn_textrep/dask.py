@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -18,11 +18,12 @@ from sklearn.base import clone
 from ._core.base import Estimator
 from ._core.extras import import_extra
 from ._core.validation import InvalidInputError
+from .compose.columns import rows_of_table
 from .counting.statistics import Statistics
 from .discrete.hashed import HashedVectorizer
 from .discrete.model import Recipe
 from .discrete.vectorizer import Vectorizer
-from .text.read import iterate_documents
+from .text.read import check_not_numbers, iterate_documents, stand_in
 from .text.stream import Stream
 
 __all__ = ["fit", "transform"]
@@ -36,6 +37,12 @@ _PRINTED = re.compile(
     r"""\[['"].*['"]\]|\(['"].*['"],( ['"].*['"])?\)|[\[(]np\.str_\(.*|b'.*'|b".*\"""",
     re.DOTALL,
 )
+
+
+class _Counted(NamedTuple):
+    statistics: Statistics
+    # Shows whether the documents were all numbers, which no one partition can tell.
+    stand_in: list[Any]
 
 
 def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
@@ -78,7 +85,10 @@ def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
         parts = [
             delayed(_merge)(shared, *parts[i : i + _MERGED_AT_ONCE]) for i in starts
         ]
-    fitted._model = recipe.learn(parts[0].compute())[0]
+    total = parts[0].compute()
+    if not analyzer.takes_any_type:
+        check_not_numbers(total.stand_in)
+    fitted._model = recipe.learn(total.statistics)[0]
     return fitted
 
 
@@ -90,7 +100,7 @@ def transform(estimator: Any, collection: Any) -> Any:
     estimator : estimator
         Any fitted transformer of this package. Each worker gets it once.
     collection : dask.bag.Bag or dask.dataframe.Series
-        The documents.
+        The documents. `JoinColumns` and `PairVectorizer` take a DataFrame too.
 
     Returns
     -------
@@ -151,13 +161,16 @@ def _let_dask_join_sparse_arrays() -> None:
         joins.register(sparse.csr_array, joins.dispatch(sparse.csr_matrix))
 
 
-def _count(recipe: Recipe, partition: Any) -> Statistics:
-    _refuse_printed_rows(partition)
-    return recipe.count(Stream.of(recipe.analyzer, partition, fits=True)).statistics
+def _count(recipe: Recipe, partition: Any) -> _Counted:
+    documents = list(iterate_documents(partition, recipe.analyzer.takes_any_type))
+    _refuse_printed_rows(documents)
+    stream = Stream.of(recipe.analyzer, documents, fits=True, is_part=True)
+    return _Counted(recipe.count(stream).statistics, stand_in(documents))
 
 
-def _merge(recipe: Recipe, *parts: Statistics) -> Statistics:
-    return recipe.counter(*parts).statistics()
+def _merge(recipe: Recipe, *parts: _Counted) -> _Counted:
+    total = recipe.counter(*(part.statistics for part in parts)).statistics()
+    return _Counted(total, stand_in(d for part in parts for d in part.stand_in))
 
 
 def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:
@@ -172,6 +185,10 @@ def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:
 def _refuse_printed_rows(partition: Any) -> None:
     """Refuse lists or bytes that Dask has turned into text."""
     if isinstance(partition, Iterator):  # It can be read once.
+        return
+    if len(getattr(partition, "shape", ())) == 2:
+        for column in zip(*islice(rows_of_table(partition), 100), strict=True):
+            _refuse_printed_rows(column)
         return
     head = islice(iterate_documents(partition, any_type=True), 100)
     texts = [row for row in head if isinstance(row, str) and row not in ("", "[]")]

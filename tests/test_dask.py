@@ -10,7 +10,13 @@ from scipy import sparse
 from sklearn.base import clone
 from support import REVIEWS, assert_same_matrix, dense
 
-from sklearn_textrep import SmoothedTfidf, Tokenizer, Word2Vec
+from sklearn_textrep import (
+    JoinColumns,
+    PairVectorizer,
+    SmoothedTfidf,
+    Tokenizer,
+    Word2Vec,
+)
 from sklearn_textrep import dask as on_dask
 
 distributed = pytest.importorskip("distributed")
@@ -204,3 +210,35 @@ def test_dask_tells_two_fits_with_the_same_parameters_apart():
     )
     assert rows == ([1, 0], [0, 1])
     assert dask.delayed(models[1]).vocabulary_.compute(scheduler="sync") == {"tea": 0}
+
+
+def test_a_partition_may_be_all_numbers_but_not_the_collection():
+    import dask
+
+    documents = [666, 233, 7, None, "好", "tea", 666, 1]
+    parts = bag.from_sequence(documents, partition_size=3)
+    with dask.config.set(scheduler="sync"):
+        fitted = on_dask.fit(SmoothedTfidf(), parts)
+        rows = on_dask.transform(fitted, parts).compute()
+        with pytest.raises(ValueError, match="all numbers"):
+            on_dask.fit(SmoothedTfidf(), bag.from_sequence([None, *range(9)], 1))
+    assert_same_matrix(rows.tocsr(), SmoothedTfidf().fit_transform(documents), 0)
+
+
+def test_a_frame_for_the_transformers_of_tables():
+    table = pd.DataFrame({"a": REVIEWS, "b": [None, *REVIEWS[:-1]]})
+    frame, pairs = (
+        dataframe.from_pandas(table, npartitions=3),
+        PairVectorizer().fit(table),
+    )
+
+    def rows(estimator, collection=frame):
+        return on_dask.transform(estimator, collection).compute(scheduler="sync")
+
+    assert rows(JoinColumns().fit(table)).tolist() == JoinColumns().transform(table)
+    np.testing.assert_allclose(dense(rows(pairs)), dense(pairs.transform(table)))
+    with pytest.raises(ValueError, match="one column of documents"):
+        rows(pairs.vectorizer_)
+    printed = dataframe.from_pandas(table.assign(b="['a', 'b']"), npartitions=1)
+    with pytest.raises(ValueError, match="convert-string"):
+        rows(pairs, printed)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from inspect import ismethod
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import numpy as np
 from sklearn import get_config
@@ -23,6 +24,8 @@ Copied = TypeVar("Copied")
 
 MAX_NAMES = 1 << 22
 _SWAPPING = ProcessLock()
+# By id. It is kept apart from the estimators, so that no clone or saved file shows it.
+_CLONES_OF_FITTED: WeakValueDictionary[int, object] = WeakValueDictionary()
 _OURS_IN_PLACE_OF = {
     "jieba": "tokenizer='jieba', or Tokenizer('jieba', for_search=True)",
     "opencc": "tokenizer=Tokenizer(script='simplified')",
@@ -121,6 +124,12 @@ class Estimator(BaseEstimator, Generic[Model]):
         return self._model is not None
 
     def __sklearn_clone__(self) -> Self:
+        twin = self._with_same_parameters()
+        if self._model is not None and self._needs_fit():
+            _CLONES_OF_FITTED[id(twin)] = twin
+        return twin
+
+    def _with_same_parameters(self) -> Self:
         try:
             return cast(Self, super().__sklearn_clone__())  # type: ignore[no-untyped-call]
         except TypeError:
@@ -165,6 +174,11 @@ def _check_can_be_saved(name: str, method: Any) -> None:
                 f"saved or sent to another process. Use {_OURS_IN_PLACE_OF[library]}, "
                 "or call the method from a function of your own."
             ) from error
+
+
+def has_lost_its_fit(estimator: object) -> bool:
+    """Tell whether it is an unfitted clone of one of ours that was fitted."""
+    return id(estimator) in _CLONES_OF_FITTED and cast(Any, estimator)._model is None
 
 
 def shallow_copy(estimator: Copied) -> Copied:

@@ -6,8 +6,12 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import normalize
 
-from .._core.typing import Array
+from .._core.typing import Array, Matrix
+from ..compose.all_terms import Entries
+from ..compose.members import rows_of
+from ..compose.pairs import PairModel
 from ..counting.statistics import Statistics
 from ..discrete.bm25 import BM25
 from ..discrete.text_vectorizer import TextWeights
@@ -54,6 +58,16 @@ class _LabelledWeights(TextWeights, kind="labelled_weights"):
             plain.idf**0.5 * concentration**0.25, plain.signed_factors
         )
         return TextWeights(self.dtype, plain.idf, factors.astype(self.dtype))
+
+
+class _PairModel3(PairModel, kind="pair_model"):
+    """Up to format 3, unknown terms did not count, and rounding did."""
+
+    def entries(self, texts: list[Any]) -> Entries:
+        return Entries.of(rows_of(self.vectorizer, texts))
+
+    def direction(self, rows: Matrix) -> Matrix:
+        return normalize(rows) if rows.shape[0] else rows
 
 
 _CLASS_AT = {

@@ -11,7 +11,7 @@ from .._core.base import Estimator, output_container
 from .._core.records import Record
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
-from ..text.read import Reader, as_list, check_tokens, iterate_documents
+from ..text.read import Reader, as_list, check_tokens, is_arrow, iterate_documents
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ def _columns_of(X: Any) -> tuple[str | None, ...]:
     shape: Any = getattr(X, "shape", ())
     if len(shape) != 2:
         return ()
-    names = getattr(X, "column_names", None) or getattr(X, "columns", [None] * shape[1])
+    names = X.column_names if is_arrow(X) else getattr(X, "columns", [None] * shape[1])
     return tuple(name if isinstance(name, str) else None for name in names)
 
 

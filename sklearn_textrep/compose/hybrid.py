@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils import get_tags
 
 from .._core.base import numbered_names
@@ -19,11 +18,11 @@ from ..embeddings.lsa_training import away_from, mean_of, unit
 from .members import (
     TRANSFORMER,
     WithParts,
-    is_fitted,
+    fit_part,
+    has_fitted_step,
     listed,
     rows_of,
     side_by_side,
-    snapshot,
 )
 from .steps import steps_of
 
@@ -54,8 +53,8 @@ class HybridVectorizer(WithParts[HybridModel]):
     ----------
     encoder : transformer
         Gives dense rows, as `LsaVectorizer`, `Word2Vec` and `SentenceEncoder` do. One
-        that is fitted stays as it is, and clones share it. Any other is cloned and
-        fitted on the training texts.
+        that is fitted stays as it is, and clones share it. So does a fitted step of a
+        Pipeline or FeatureUnion. Any other is cloned and fitted on the training texts.
     vectorizer : transformer, default=None
         Gives the terms. A clone of it is fitted. None is ``TextVectorizer()``.
     weight : float or "auto", default="auto"
@@ -159,11 +158,11 @@ class HybridVectorizer(WithParts[HybridModel]):
 
     def _fit(self, X: Documents, y: Any) -> tuple[HybridModel, Matrix, Array]:
         self._check_parameters()
-        documents, is_given = listed(X), is_fitted(self.encoder)
+        documents, is_given = listed(X), has_fitted_step(self.encoder)
         vectorizer = self._new_vectorizer()
         terms = rows_of(vectorizer, documents, True, y)
-        encoder = snapshot(self.encoder) if is_given else clone(self.encoder)
-        units = _dense_of_length_one(rows_of(encoder, documents, not is_given, y))
+        encoder, rows = fit_part(self.encoder, documents, y)
+        units = _dense_of_length_one(rows)
         weight = self.weight
         if isinstance(weight, str):
             weight = _auto_weight(encoder, len(documents), is_given)

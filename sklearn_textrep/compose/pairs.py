@@ -7,19 +7,57 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import row_norms
 
 from .._core.records import Record
 from .._core.typing import Array, Matrix
 from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule
 from ..discrete.text_vectorizer import TextVectorizer
 from ..text.read import check_not_numbers
+from .all_terms import Entries, all_terms_of, has_all_it_saw
 from .columns import rows_of_table
-from .members import TRANSFORMER, WithParts, is_fitted, rows_of, side_by_side, snapshot
+from .members import (
+    TRANSFORMER,
+    WithParts,
+    fit_part,
+    has_fitted_step,
+    is_fitted,
+    listed,
+    rows_of,
+    side_by_side,
+    snapshot,
+)
+
+# Two rows of length 1 that are closer than this differ only by rounding.
+_NOISE = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
-class PairModel(Record, kind="pair_model"):
+class PairModel(Record, kind="pair_comparison"):
     vectorizer: Any
+
+    def entries(self, texts: list[Any]) -> Entries:
+        """Give the texts' rows, with their unknown terms where those can be had."""
+        entries = all_terms_of(self.vectorizer, texts)
+        return entries or Entries.of(rows_of(self.vectorizer, texts))
+
+    def compare(self, entries: Entries, sparse_output: bool) -> Matrix:
+        """Give a row for each two rows in turn."""
+        a, b = _sides(entries.rows)
+        if entries.is_sparse:
+            shared = a.minimum(b).maximum(0) - a.maximum(b).minimum(0)
+        else:
+            shared = a * b
+        blocks = [entries.known(self.direction(rows)) for rows in (abs(a - b), shared)]
+        blocks.append(_cosines(a, b)[:, None])
+        return side_by_side(blocks, entries.is_sparse and sparse_output)
+
+    def direction(self, rows: Matrix) -> Matrix:
+        """Scale each row to length 1, or to 0 if it is only rounding."""
+        if not rows.shape[0]:
+            return rows
+        units = normalize(rows) * (row_norms(rows) > _NOISE)[:, None]
+        return units.tocsr() if sparse.issparse(units) else units
 
 
 @dataclass(repr=False, eq=False)
@@ -54,6 +92,9 @@ class PairVectorizer(WithParts[PairModel]):
     ones. Each of the two blocks is scaled to length 1, so that a single word that
     differs counts in full.
 
+    If the vectorizer's columns are terms, one that it does not know counts in all of
+    this as a rare term would, though it has no column in the result.
+
     Examples
     --------
     >>> from sklearn_textrep import PairVectorizer
@@ -74,33 +115,32 @@ class PairVectorizer(WithParts[PairModel]):
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Fit the vectorizer on the texts of the pairs `X`."""
-        self._check_parameters()
-        texts, given = _texts_of(X, fits=True), self.vectorizer
-        fitted = (
-            snapshot(given)
-            if is_fitted(given)
-            else self._new_vectorizer().fit(texts, None)
-        )
-        self._model = PairModel(fitted)
+        self._model = self._fit(_texts_of(X, fits=True))[0]
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Matrix:  # type: ignore[override]
         """Fit on the pairs `X` and give their rows, reading them once."""
-        self._check_parameters()
-        is_given = is_fitted(self.vectorizer)
-        vectorizer = snapshot(self.vectorizer) if is_given else self._new_vectorizer()
-        rows = self._compared(rows_of(vectorizer, _texts_of(X, True), not is_given))
-        self._model = PairModel(vectorizer)
-        return self._as_output(rows, X)
+        texts = _texts_of(X, fits=True)
+        model, rows = self._fit(texts)
+        if rows is None:
+            entries = model.entries(texts)
+        elif has_all_it_saw(model.vectorizer) and not has_fitted_step(self.vectorizer):
+            entries = Entries.of(rows)
+        else:
+            entries = all_terms_of(model.vectorizer, listed(texts)) or Entries.of(rows)
+        compared = model.compare(entries, self.sparse_output)
+        self._model = model
+        return self._as_output(compared, X)
 
     def transform(self, X: Any) -> Matrix:
         """Give one row for each pair in `X`."""
-        rows = rows_of(self.vectorizer_, _texts_of(X))
-        return self._as_output(self._compared(rows), X)
+        model = self._fitted
+        rows = model.compare(model.entries(_texts_of(X)), self.sparse_output)
+        return self._as_output(rows, X)
 
     def similarity(self, X: Any) -> Array:
-        """Give the cosine of each pair. It is 0 if a text has no known term."""
-        return _cosines(*_sides(rows_of(self.vectorizer_, _texts_of(X))))
+        """Give the cosine of each pair. It is 0 if a text is empty."""
+        return _cosines(*_sides(self._fitted.entries(_texts_of(X)).rows))
 
     def get_feature_names_out(
         self, input_features: Sequence[str] | None = None
@@ -117,18 +157,16 @@ class PairVectorizer(WithParts[PairModel]):
     def _default_vectorizer(self) -> Any:
         return TextVectorizer(word_ngrams=(1, 1))
 
-    def _compared(self, rows: Matrix) -> Matrix:
-        (a, b), is_sparse = _sides(rows), sparse.issparse(rows)
-        blocks = [
-            _of_length_one(abs(a - b)),
-            _of_length_one(
-                a.minimum(b).maximum(0) - a.maximum(b).minimum(0)
-                if is_sparse
-                else a * b
-            ),
-            _cosines(a, b)[:, None],
-        ]
-        return side_by_side(blocks, is_sparse and self.sparse_output)
+    def _fit(self, texts: list[Any]) -> tuple[PairModel, Matrix | None]:
+        """Give the model, and the texts' rows if the fit made them."""
+        self._check_parameters()
+        given = (
+            self._default_vectorizer() if self.vectorizer is None else self.vectorizer
+        )
+        if is_fitted(given):
+            return PairModel(snapshot(given)), None
+        vectorizer, rows = fit_part(given, texts)
+        return PairModel(vectorizer), rows
 
 
 def _texts_of(X: Any, fits: bool = False) -> list[Any]:
@@ -147,12 +185,8 @@ def _texts_of(X: Any, fits: bool = False) -> list[Any]:
 
 
 def _sides(rows: Matrix) -> tuple[Matrix, Matrix]:
-    units = _of_length_one(rows)
+    units = normalize(rows) if rows.shape[0] else rows
     return units[::2], units[1::2]
-
-
-def _of_length_one(rows: Matrix) -> Matrix:
-    return normalize(rows) if rows.shape[0] else rows
 
 
 def _cosines(a: Matrix, b: Matrix) -> Array:

@@ -89,6 +89,11 @@ class TermModel(Record, kind="term_model"):
         return self.statistics.terms
 
     @property
+    def expects_texts(self) -> bool:
+        """Whether it is known to have been fitted on texts alone."""
+        return self.saw_token_lists is False
+
+    @property
     def n_columns(self) -> int:
         return self.weighting.n_columns(len(self.terms))
 

@@ -160,7 +160,9 @@ class LsaVectorizer(TextParameters, TransformerMixin, Estimator[LsaModel]):
     def transform(self, X: Documents) -> Array:
         """Give one row for each document in `X`."""
         model = self._fitted
-        blocks = Stream.of(model.analyzer, X, self).scan(model.terms.terms, model.rows)
+        expects_texts = model.terms.expects_texts
+        stream = Stream.of(model.analyzer, X, self, expects_texts=expects_texts)
+        blocks = stream.scan(model.terms.terms, model.rows)
         return np.concatenate([np.empty((0, len(model.mean)), np.float32), *blocks])
 
     def get_feature_names_out(

@@ -28,10 +28,12 @@ def term_vectors(X: Matrix, n_components: int, n_threads: int, verbose: bool) ->
     def times(matrix: Matrix, vectors: Array) -> Array:
         return product(matrix, vectors, n_threads)
 
+    # There are no more directions than documents or terms. The other columns are zero.
+    width = min(n_components, *X.shape)
     # A fixed start, so that a fit needs no seed. The padding stays zero.
-    documents = aligned_zeros(X.shape[0], -(-n_components // LANES) * LANES)
-    start = np.random.RandomState(0).random_sample((X.shape[0], n_components))
-    documents[:, :n_components] = start - 0.5
+    documents = aligned_zeros(X.shape[0], -(-width // LANES) * LANES)
+    start = np.random.RandomState(0).random_sample((X.shape[0], width))
+    documents[:, :width] = start - 0.5
     steps = range(_N_ROUNDS + _N_REFINEMENTS)
     for step in with_progress(steps, verbose, len(steps), "rounds"):
         if step < _N_ROUNDS:  # Toward the first left singular vectors.
@@ -41,10 +43,10 @@ def term_vectors(X: Matrix, n_components: int, n_threads: int, verbose: bool) ->
             terms = unit(times(by_term, _centred(unit(documents))))
             documents = times(X, terms)
     # Turned so that the first columns tell documents apart best.
-    axes = _principal_axes(_centred(unit(documents)))[1][:, :n_components] * 127
-    vectors = np.empty((len(terms), n_components), np.int8)
+    axes = _principal_axes(_centred(unit(documents)))[1][:, :width] * 127
+    vectors = np.zeros((len(terms), n_components), np.int8)
     for part in _parts(len(terms), len(terms) // 8192 + 1):
-        vectors[part] = np.rint(terms[part] @ axes)
+        vectors[part, :width] = np.rint(terms[part] @ axes)
     return vectors
 
 

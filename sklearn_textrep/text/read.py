@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
@@ -19,8 +19,6 @@ from .._kernels.text.scanner import MAX_DOCUMENT_LENGTH
 from ..words.scripts import HAN
 
 _SLICE = 4096
-# Outside a fit, up to this many documents may all be numbers without an error.
-_FEW_NUMBERS = 2
 TOKEN_LISTS = (list, tuple, np.ndarray)
 _SENTENCE = rf"\w\s+\w|\w[，。！？；]|[{HAN}]{{5}}"
 
@@ -31,24 +29,21 @@ def iterate_documents(
     """Go once through a collection, a column or a one-column table.
 
     With `any_type`, the user's callable reads the documents, so each row of a wide
-    array is one.
+    array is one. Only what `fits` on a whole column can tell that it is not text.
     """
     documents = iter(X) if type(X) is list else _documents_of(X, any_type)
-    if any_type or (type(X) is list and X and type(X[0]) is str):
+    if any_type or not fits or (type(X) is list and X and type(X[0]) is str):
         return documents
-    return chain.from_iterable(_unless_all_numbers(documents, fits))
+    return chain.from_iterable(_unless_all_numbers(documents))
 
 
-def _unless_all_numbers(
-    documents: Iterator[Any], fits: bool
-) -> Iterator[Iterable[Any]]:
+def _unless_all_numbers(documents: Iterator[Any]) -> Iterator[Iterable[Any]]:
     head = []
     for document in documents:
         head.append(document)
         if not (is_missing(document) or _is_number(document)):
             break
-    if fits or len(head) > _FEW_NUMBERS:
-        check_not_numbers(head)
+    check_not_numbers(head)
     yield from (head, documents)
 
 
@@ -60,6 +55,12 @@ def check_not_numbers(documents: Sequence[Any]) -> None:
             f"The documents are all numbers, such as {present[0]}. Check that you "
             "selected the text column, or convert them with str()."
         )
+
+
+def stand_in(documents: Iterable[Any]) -> list[Any]:
+    """Give one document at most, which tells `check_not_numbers` as much as all."""
+    present = [document for document in documents if not is_missing(document)]
+    return present[:1] if all(map(_is_number, present)) else [""]
 
 
 def _is_number(document: object) -> bool:
@@ -102,8 +103,13 @@ def _documents_of(X: Documents, any_type: bool) -> Iterator[Any]:
         ) from error
 
 
+def is_arrow(table: Any) -> bool:
+    # The class is asked, as a pandas frame has an attribute for each column.
+    return hasattr(type(table), "column_names")
+
+
 def _only_column(table: Any) -> Any:
-    if hasattr(table, "column_names"):  # Arrow
+    if is_arrow(table):
         return table.column(0)
     if hasattr(table, "columns"):
         return table[table.columns[0]]
@@ -238,26 +244,46 @@ def check_not_wrapped(documents: Sequence[Any], is_fit: bool) -> None:
 
     Outside a fit, and for one document, they may well be tokens, so that only warns.
     """
+    texts, n_rows, width = _cells_if_table(documents)
+    # Many rows of equal width are likely a table, so four Han characters suffice.
+    pattern = _SENTENCE + f"|[{HAN}]{{4}}" * (width > 1 and n_rows >= 10)
+    sentences = [text for text in texts if re.search(pattern, text)]
+    if sentences and 2 * len(sentences) >= len(texts):
+        message = _wrapped(sentences[0], width, "set preprocessor=list")
+        if is_fit and n_rows > 1:
+            raise InvalidInputError(message)
+        warn_of_data(message)
+
+
+def check_cells_are_tokens(
+    documents: Sequence[Any], cut: Callable[[str], list[str]]
+) -> None:
+    """Refuse a table's rows for a model that would `cut` most cells into words."""
+    texts, _, width = _cells_if_table(documents)
+    sentences = [text for text in texts if len(cut(text)) > 1]
+    if 2 * len(sentences) > len(texts):
+        raise InvalidInputError(_wrapped(sentences[0], width, "fit on tokens too"))
+
+
+def _cells_if_table(documents: Sequence[Any]) -> tuple[list[str], int, int]:
+    """Give the first texts, the height and the width, if these are a table's rows."""
     rows = [item for item in documents if not is_missing(item)]
     widths = {len(row) if isinstance(row, TOKEN_LISTS) else 0 for row in rows}
     if len(widths) != 1 or not (width := widths.pop()) or (width > 1 and len(rows) < 2):
-        return
+        return [], 0, 0
     texts = [cell for row in rows[:200] for cell in row if isinstance(cell, str)]
-    # Many rows of equal width are likely a table, so four Han characters suffice.
-    pattern = _SENTENCE + f"|[{HAN}]{{4}}" * (width > 1 and len(rows) >= 10)
-    sentences = [text for text in texts if re.search(pattern, text)]
-    if sentences and 2 * len(sentences) >= len(texts):
-        fix = "Pass the strings themselves, as in df['text'] or [row[0] for row in X]."
-        if width > 1:
-            fix = "To compare two texts, use PairVectorizer. To join them, JoinColumns."
-        message = (
-            "Each document is a list, whose items would be its tokens, but "
-            f"{reprlib.repr(sentences[0])} looks like a sentence. {fix} If they are "
-            "tokens, set preprocessor=list."
-        )
-        if is_fit and len(rows) > 1:
-            raise InvalidInputError(message)
-        warn_of_data(message)
+    return texts, len(rows), width
+
+
+def _wrapped(sentence: str, width: int, fix_for_tokens: str) -> str:
+    fix = "Pass the strings themselves, as in df['text'] or [row[0] for row in X]."
+    if width > 1:
+        fix = "To compare two texts, use PairVectorizer. To join them, JoinColumns."
+    return (
+        "Each document is a list, whose items would be its tokens, but "
+        f"{reprlib.repr(sentence)} looks like a sentence. {fix} If they are "
+        f"tokens, {fix_for_tokens}."
+    )
 
 
 def check_paired(n_documents: int, n_pairs: int) -> None:

@@ -12,8 +12,14 @@ from .._core.typing import Documents
 from .._kernels.text.grams import WordCache
 from .analyzer import Analyzer, Batch
 from .cut import Content
+from .grams import SINGLE_WORDS
 from .positions import TokenStream
-from .read import TOKEN_LISTS, check_not_wrapped, iterate_documents
+from .read import (
+    TOKEN_LISTS,
+    check_cells_are_tokens,
+    check_not_wrapped,
+    iterate_documents,
+)
 from .terms import Terms
 
 # A hundredth of a second's work or so: long enough to hide Python's share and the
@@ -38,11 +44,16 @@ class Stream(NamedTuple):
         estimator: object = None,
         fits: bool = False,
         prepares: bool = True,
+        *,
+        is_part: bool = False,
+        expects_texts: bool = False,
     ) -> Self:
         """Read `X`, with the `n_jobs` and `verbose` of any `estimator` given.
 
-        What `fits` on the documents is stricter about their form. Unless it
-        `prepares` them, they are only read, as `Analyzer.analyze` needs their text.
+        What `fits` on the documents is stricter about their form, though they may all
+        be numbers if `X` `is_part` of a corpus. A model that was fitted on texts
+        `expects_texts`, and refuses them wrapped in lists. Unless it `prepares` the
+        documents, they are only read, as `Analyzer.analyze` needs their text.
         """
         forms: set[type] = set()
 
@@ -54,9 +65,12 @@ class Stream(NamedTuple):
                     and analyzer.cuts_words
                     and not analyzer.takes_any_type
                 ):
+                    if expects_texts:
+                        words = analyzer.for_text.with_grams(*SINGLE_WORDS)
+                        check_cells_are_tokens(head, words)
                     check_not_wrapped(head, fits)
 
-        documents = iterate_documents(X, analyzer.takes_any_type, fits)
+        documents = iterate_documents(X, analyzer.takes_any_type, fits and not is_part)
         read = (
             analyzer.reader.decode if analyzer.takes_any_type else analyzer.reader.read
         )

@@ -56,7 +56,13 @@ def test_among_texts_a_number_is_its_text():
     for X in ([None, 1, 2.5], np.arange(3)):
         with pytest.raises(ValueError, match="all numbers"):
             BagOfWords().fit(X)
-    assert BagOfWords().fit([666, "好"]).transform([666]).sum() == 1
+    assert BagOfWords().fit([666, "好"]).transform([666, 233, 666, 1]).sum() == 2
+
+
+def test_a_column_may_be_named_as_an_attribute_of_arrow_is():
+    frame = pytest.importorskip("pandas").DataFrame({"column_names": ["tea", "rice"]})
+    assert JoinColumns().fit_transform(frame.assign(b="x")) == ["tea\nx", "rice\nx"]
+    assert BagOfWords().fit(frame).vocabulary_.keys() == {"tea", "rice"}
 
 
 def test_other_columns_than_in_the_fit_are_refused():

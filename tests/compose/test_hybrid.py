@@ -8,8 +8,8 @@ from sklearn.base import clone
 from sklearn.decomposition import TruncatedSVD
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import Normalizer, normalize
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import Normalizer, StandardScaler, normalize
 from sklearn.svm import LinearSVC
 from support import LABELS, REVIEWS, dense
 from tiny_models import write_elmo
@@ -106,3 +106,58 @@ def test_word_vectors_that_saw_no_other_text_fade():
 def test_the_default_vectorizer_can_be_tuned():
     hybrid = HybridVectorizer(LsaVectorizer(3)).set_params(vectorizer__max_features=5)
     assert hybrid.fit_transform(REVIEWS).shape == (8, 5 + 3)
+
+
+@pytest.mark.parametrize("wrap", [lambda e: e, make_pipeline, make_union])
+def test_a_grid_never_refits_a_fitted_encoder_in_silence(wrap):
+    fitted = wrap(LsaVectorizer(3)).fit(REVIEWS * 3)
+    model = make_pipeline(HybridVectorizer(LsaVectorizer(2)), LinearSVC())
+
+    def best(encoder):
+        search = GridSearchCV(model, {"hybridvectorizer__encoder": [encoder]}, cv=2)
+        return search.fit(REVIEWS, LABELS).best_estimator_[0]
+
+    with pytest.raises(ValueError, match="FrozenEstimator"):
+        best(fitted)
+    kept = best(FrozenEstimator(fitted)).encoder_
+    assert np.array_equal(kept.transform(REVIEWS), fitted.transform(REVIEWS))
+    assert best(clone(fitted)).weight_ == 0.05
+
+
+@pytest.mark.parametrize("wrap", [FrozenEstimator, lambda e: e])
+def test_only_the_steps_that_are_not_fitted_learn(wrap):
+    meaning = LsaVectorizer(3).fit(REVIEWS * 3)
+    encoder = make_pipeline(wrap(meaning), StandardScaler())
+    hybrid = clone(HybridVectorizer(encoder))
+    hybrid.set_params(encoder__standardscaler__with_mean=False).fit(REVIEWS[:5])
+    expected = StandardScaler(with_mean=False).fit_transform(
+        meaning.transform(REVIEWS[:5])
+    )
+    np.testing.assert_allclose(hybrid.encoder_.transform(REVIEWS[:5]), expected)
+    assert hybrid.weight_ == 1
+    assert encoder[1].with_mean
+    assert not hasattr(encoder[1], "scale_")
+
+
+def test_a_tokenizer_that_was_called_is_no_fit():
+    tokenizer = textrep.Tokenizer()
+    tokenizer("面条")
+    hybrid = HybridVectorizer(make_pipeline(tokenizer, LsaVectorizer(3)))
+    assert hybrid.fit(REVIEWS).encoder_[1].n_documents_ == len(REVIEWS)
+
+
+def test_a_later_fit_of_a_union_changes_no_model():
+    svd = make_pipeline(SmoothedTfidf(), TruncatedSVD(2))
+    union = make_union(LsaVectorizer(3), svd).fit(REVIEWS)
+    hybrid = HybridVectorizer(union).fit(REVIEWS)
+    before = dense(hybrid.transform(REVIEWS))
+    union.fit(REVIEWS[:5])
+    assert np.array_equal(dense(hybrid.transform(REVIEWS)), before)
+
+
+def test_a_later_batch_of_the_encoder_changes_no_model():
+    encoder = SmoothedTfidf(sparse_output=False).partial_fit(REVIEWS)
+    hybrid = HybridVectorizer(encoder).fit(REVIEWS)
+    before = dense(hybrid.transform(REVIEWS))
+    encoder.partial_fit(["other words"])
+    assert np.array_equal(dense(hybrid.transform(REVIEWS)), before)

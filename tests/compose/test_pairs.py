@@ -1,9 +1,12 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics.pairwise import cosine_similarity
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import normalize
 from support import REVIEWS, dense
 
@@ -12,7 +15,9 @@ from sklearn_textrep import (
     HybridVectorizer,
     LsaVectorizer,
     PairVectorizer,
+    SmoothedTfidf,
     TextVectorizer,
+    Tokenizer,
 )
 
 FIRST, SECOND = [*REVIEWS, "good soup"], [*REVIEWS[1:], None, "good soup"]
@@ -75,3 +80,74 @@ def test_a_fitted_vectorizer_stays_and_an_empty_text_shares_nothing():
     assert len(row) == 2 * width + 1
     assert row[:width].any()
     assert not row[width:].any()
+
+
+@pytest.mark.parametrize(
+    "vectorizer",
+    [
+        None,
+        BagOfWords(sparse_output=False),
+        SmoothedTfidf(),
+        make_pipeline(Tokenizer(), SmoothedTfidf()),
+    ],
+)
+def test_unknown_terms_count(vectorizer):
+    known = [("怎么退货", "如何退货"), ("怎么付款", "何时发货")]
+    pairs = PairVectorizer(vectorizer).fit(known)
+    X = [
+        ("怎么注销", "怎么充值"),
+        ("注销账号", "注销账号"),
+        ("怎么注销", "怎么注销"),
+        ("", ""),
+    ]
+    similarity, rows = pairs.similarity(X), dense(pairs.transform(X))
+    assert 0.1 < similarity[0] < 0.6
+    assert similarity[1:] == pytest.approx([1, 1, 0])
+    assert rows[:, -1] == pytest.approx(similarity)
+    assert rows.shape[1] == len(pairs.get_feature_names_out())
+
+
+@pytest.mark.parametrize("settings", [{"min_df": 2}, {"vocabulary": ["tea", "red"]}])
+def test_the_rows_are_the_known_columns_of_the_rows_with_all_terms(settings):
+    X = [("red tea", "green tea tea"), ("red wine", "red red bean")]
+    full = CountVectorizer().fit([text for pair in X for text in pair])
+    a, b = (normalize(dense(full.transform(side))) for side in zip(*X, strict=True))
+    pairs = PairVectorizer(BagOfWords(**settings))
+    rows = dense(pairs.fit_transform(X))
+    known = [full.vocabulary_[t] for t in pairs.vectorizer_.get_feature_names_out()]
+    blocks = [normalize(block)[:, known] for block in (abs(a - b), np.minimum(a, b))]
+    assert rows == pytest.approx(np.c_[*blocks, (a * b).sum(axis=1)])
+    assert dense(pairs.transform(X)) == pytest.approx(rows)
+
+
+def test_a_term_that_max_df_dropped_is_not_taken_for_a_rare_one():
+    X = [("the tea", "the rice"), ("the soup", "the bill")]
+    pairs = PairVectorizer(SmoothedTfidf(max_df=0.5)).fit(X)
+    assert pairs.similarity(X)[0] == pytest.approx(1 / (1 + (np.log(5 / 2) + 1) ** 2))
+
+
+def test_an_idf_that_was_set_by_hand_is_used():
+    tfidf = SmoothedTfidf().fit(["red tea", "tea"])
+    tfidf.idf_ = np.array([3.0, 4.0])
+    X = [("red tea", "tea")]
+    assert PairVectorizer(tfidf).fit(X).similarity(X) == pytest.approx([0.8])
+
+
+@pytest.mark.parametrize(
+    "vectorizer", [None, TextVectorizer((1, 1), dtype=np.float32), BagOfWords()]
+)
+def test_rounding_is_no_difference(vectorizer):
+    X = [("lost card", " ".join(["lost card"] * n)) for n in range(2, 9)]
+    pairs = PairVectorizer(vectorizer).fit([*PAIRS, ("lost card", "card")])
+    rows = dense(pairs.transform(X))
+    assert not rows[:, : rows.shape[1] // 2].any()
+
+
+def test_one_that_release_0_2_0_saved_keeps_its_rows():
+    saved = Path(__file__).with_name("pairs_0.2.0.pickle").read_bytes()
+    pairs, X, rows, similarity = pickle.loads(saved)
+    for model in (pairs, pickle.loads(pickle.dumps(pairs))):
+        assert dense(model.transform(X)) == pytest.approx(np.array(rows))
+        assert model.similarity(X) == pytest.approx(similarity)
+    assert similarity[:2] == pytest.approx([1, 0])
+    assert pairs.fit([("怎么退货", "如何退货")]).similarity(X)[1] == pytest.approx(1)

@@ -87,3 +87,23 @@ def test_unlabelled_titles_make_up_for_labels():
         for step in (TextVectorizer(), HybridVectorizer(LsaVectorizer().fit(texts)))
     )
     assert both > terms + 0.15
+
+
+def test_a_small_corpus_is_not_worked_on_in_more_columns_than_it_can_fill(monkeypatch):
+    texts, widths, eigh = planted_topics(50)[0], [], np.linalg.eigh
+    expected = LsaVectorizer(50).fit_transform(texts)
+    monkeypatch.setattr(np.linalg, "eigh", lambda a: widths.append(len(a)) or eigh(a))
+    rows = LsaVectorizer(4096).fit_transform(texts)
+    assert max(widths) <= 64
+    np.testing.assert_allclose(rows, np.pad(expected, [(0, 0), (0, 4046)]), atol=1e-6)
+
+
+def test_a_model_of_texts_refuses_them_in_lists_but_takes_tokens():
+    texts, wrapped = ["面条好吃", "服务太差"] * 2, [["面条好吃"], ["服务太差"]]
+    model = LsaVectorizer(2).fit(texts)
+    for X in (wrapped, wrapped[:1]):
+        with pytest.raises(ValueError, match="Pass the strings themselves"):
+            model.transform(X)
+    for X in ([["面条"], ["服务"]], [["面条", "好吃"], ["服务", "太差"]]):
+        assert model.transform(X).any(axis=1).all()
+    assert LsaVectorizer(2).fit(wrapped * 2).transform(wrapped).any(axis=1).all()
