@@ -19,7 +19,9 @@ class OldModel(Record, kind="old_model"):
 
     def __call__(self, estimator: Any) -> Any:
         """Make today's model, and take out what has changed since."""
-        model = to_plain(estimator._model_without_corpus())
+        # A BertEncoder took the models that its fit now refuses.
+        make = getattr(estimator, "_model_of_network", estimator._model_without_corpus)
+        model = to_plain(make())
         for version in sorted(_BACK_TO, reverse=True):
             if version >= self.version:
                 model = rewritten(model, _BACK_TO[version], estimator)
@@ -30,6 +32,15 @@ def _tokenizer_of(estimator: Any) -> Any:
     """Give the Tokenizer that an estimator is or has, or else None."""
     tokenizer = getattr(estimator, "tokenizer", estimator)
     return tokenizer if hasattr(tokenizer, "user_words") else None
+
+
+def _bert_model_3(model: Plain, estimator: Any) -> Plain:
+    """Of the lengths that a model's files state, only max_seq_length was followed."""
+    if estimator.max_length == "auto":
+        network = from_plain(model).network
+        length = network.own_settings.max_seq_length or network.max_length
+        model["max_length"] = min(int(length), network.n_positions)
+    return model
 
 
 def _analyzer_2(analyzer: Plain, estimator: Any) -> Plain:
@@ -107,6 +118,11 @@ def _keyword_model_1(model: Plain, estimator: Any) -> Plain:
 
 
 _BACK_TO: dict[int, Rewrites] = {
+    3: {
+        "bert_model": _bert_model_3,
+        "dictionary_cutter": lambda cutter, _: cutter | {"vocabulary_words": ()},
+        "pooling_model": lambda model, _: model | {"in_either_script": False},
+    },
     2: {
         "bert_model": _bert_model_2,
         "analyzer": _analyzer_2,

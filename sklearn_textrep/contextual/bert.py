@@ -130,8 +130,9 @@ class BertEncoder(HubEncoder[BertModel]):
     """Give each document a vector from a pretrained BERT. Needs the ``bert`` extra.
 
     The model loads on first use, once in a process, and stays out of pickles. Each
-    ``"auto"`` follows the files of a sentence-transformers model. For its dense layers
-    and prompts, use `SentenceEncoder`.
+    ``"auto"`` follows the files of a sentence-transformers model. One that needs dense
+    layers, another pooling or a prompt is refused: use `SentenceEncoder` for its own
+    vectors, or set `pooling` for those of its network alone.
 
     Parameters
     ----------
@@ -257,6 +258,28 @@ class BertEncoder(HubEncoder[BertModel]):
             yield BertTokens(tokens, [(start, end) for start, end in spans], vectors)
 
     def _load(self) -> BertModel:
+        model = self._model_of_network()
+        if self.pooling != "auto":
+            return model
+        own = load_network(model.names[0], self.revision).own_settings
+        advice = (
+            "which BertEncoder cannot apply. Use SentenceEncoder for the model's own "
+            "vectors, or set pooling for those of its network alone."
+        )
+        if own.beyond_us:
+            raise InvalidInputError(
+                f"The model {model.names[1]!r} is meant to be used with "
+                f"{', '.join(own.beyond_us)}, {advice}"
+            )
+        if own.other_prompts:
+            warn_of_setting(
+                f"For some texts, such as queries, the model {model.names[1]!r} has "
+                f"the prompt {own.other_prompts[0]!r}, {advice}"
+            )
+        return model
+
+    def _model_of_network(self) -> BertModel:
+        """Settle the parameters, whether or not the model needs more than we apply."""
         names = hub.names_of(self.model)
         network = load_network(names[0], self.revision)
         integer(-network.n_layers - 1, network.n_layers).check("layer", self.layer)
@@ -275,12 +298,6 @@ class BertEncoder(HubEncoder[BertModel]):
                 f"pooling='cls' is not allowed with {names[1]!r}. It is a decoder, "
                 "whose first token sees none of the text after it. pooling must be "
                 "'mean' or 'max'."
-            )
-        if self.pooling == "auto" and (rest := network.own_settings.beyond_us):
-            warn_of_setting(
-                f"The model {names[1]!r} is meant to be used with {', '.join(rest)}, "
-                "which BertEncoder cannot apply. Use SentenceEncoder for the model's "
-                "own vectors, or set pooling for those of its network alone."
             )
         lowercase = bool(setting("lowercase"))
         if self.lowercase == "auto":

@@ -45,6 +45,8 @@ def _load(name: str, revision: str | None, files: object) -> "BertNetwork":
             ignore_mismatched_sizes=True,
             **source,
         )
+        # transformers takes a file that it cannot fetch for one that is absent.
+        hub.read_json(name, revision, "tokenizer_config.json")
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
     _check_weights(name, model.config, report)
     hub.check_has_tokens(name, tokenizer)

@@ -13,6 +13,7 @@ from typing import Any
 import joblib
 
 from .._core.caching import ProcessLock
+from .._core.extras import import_extra
 from .._core.references import Stamp, with_slashes
 from .._core.typing import FilePath
 from .._core.validation import InvalidInputError
@@ -61,6 +62,32 @@ def _files_in(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _files_in(path, seen)
 
 
+def read_json(name: str, revision: str | None, path: str) -> Any:
+    """Give None for a file that the model is known not to have."""
+    file = Path(name, path) if os.path.isdir(name) else fetch(name, revision, path)
+    return json.loads(file.read_bytes()) if file and file.exists() else None
+
+
+def fetch(name: str, revision: str | None, path: str) -> Path | None:
+    """Get a file from the hub. Only a 404, or the cache's record of one, gives None."""
+    library = import_extra("huggingface_hub", "bert")
+    # The cache gives a path, None if it knows nothing, or else its mark for a 404.
+    cached = library.try_to_load_from_cache(name, path, revision=revision)
+    if not isinstance(cached, str | None):
+        return None
+    try:
+        return Path(library.hf_hub_download(name, path, revision=revision))
+    except library.errors.EntryNotFoundError as error:
+        # A mirror's 404 may lack the hub's headers, and is then only the cause.
+        answers = (getattr(e, "response", None) for e in (error, error.__cause__))
+        if any(getattr(answer, "status_code", None) == 404 for answer in answers):
+            return None
+        raise ModelError(
+            f"The hub did not say whether the model has {path}, and the cache does "
+            "not know. Its vectors depend on that file."
+        ) from error
+
+
 @contextmanager
 def loading(name: str, logging: Any) -> Iterator[None]:
     """Explain a failure, and hide the bar for reading weights but not for downloads."""
@@ -72,7 +99,7 @@ def loading(name: str, logging: Any) -> Iterator[None]:
             yield
         # The libraries underneath raise many kinds, some of them a bare Exception.
         except Exception as error:
-            raise _cannot_load(name, error) from error
+            raise cannot_load(name, error) from error
         finally:
             set_hook(hook)
             logging.set_verbosity(level)
@@ -82,7 +109,7 @@ def _hidden_bar(make: Any, arguments: Any, options: dict[str, Any]) -> Any:
     return make(*arguments, **options | {"disable": True})
 
 
-def _cannot_load(name: str, error: Exception) -> ModelError:
+def cannot_load(name: str, error: Exception) -> ModelError:
     cause = str(error).strip().split("\n")[0] or type(error).__name__
     advice = (
         ""

@@ -8,10 +8,10 @@ from .._core.caching import cached_property, load_once
 from .._core.extras import import_extra
 from .._core.typing import Array
 from . import hub
+from .own_settings import DOCUMENT_NAMES, QUERY_NAMES, fetch_settings
 
 # The settings of the library's modules that no weight shows.
 _MODULE_SETTINGS = "pooling_mode", "include_prompt", "query_length", "document_length"
-_QUERY_NAMES, _DOCUMENT_NAMES = ("query",), ("document", "passage", "corpus")
 # The settings of the tokenizers that come with models of word vectors.
 _WORD_SETTINGS = "do_lower_case", "ngram_separator", "max_ngram_length"
 
@@ -38,6 +38,7 @@ def _load(
         )
     is_float32 = precision == "float32"
     with hub.loading(name, transformers.logging):
+        fetch_settings(name, revision)
         model = library.SentenceTransformer(
             name,
             device="cpu",
@@ -84,8 +85,8 @@ class SentenceNetwork(hub.Network):
         ]
         self.width = self.run([hub.PROBE], "", False, "cpu", 1, False).shape[1]
         self.checksum = self._checksum()
-        self.query_prompt = self._own_prompt(_QUERY_NAMES)
-        self.document_prompt = self._own_prompt(_DOCUMENT_NAMES)
+        self.query_prompt = self._own_prompt(QUERY_NAMES)
+        self.document_prompt = self._own_prompt(DOCUMENT_NAMES)
 
     def run(
         self,
@@ -119,7 +120,7 @@ class SentenceNetwork(hub.Network):
 
     def _own_prompt(self, names: tuple[str, ...]) -> str:
         default = self._model.default_prompt_name
-        if default not in _QUERY_NAMES + _DOCUMENT_NAMES:  # Those serve one side only.
+        if default not in QUERY_NAMES + DOCUMENT_NAMES:  # Those serve one side only.
             names = (*names, default)
         return str(next(filter(None, map(self._model.prompts.get, names)), ""))
 

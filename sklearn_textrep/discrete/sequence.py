@@ -285,10 +285,10 @@ class SequenceIndexer(Vectorizer):
 
     def _text_options(self, given: GivenTerms | None = None) -> TextOptions:
         given = given or self._given_terms()
-        roles = (self.pad_token, self.unk_token, self.cls_token, self.sep_token)
-        special = {*roles, *self.special_tokens, "[MASK]"}
         known = sorted(
-            str(token) for token in special if given.id_of(token) is not None
+            str(token)
+            for token in self._all_special()
+            if given.id_of(token) is not None
         )
         unit = self._unit(given)
         if unit == "wordpiece":
@@ -297,6 +297,10 @@ class SequenceIndexer(Vectorizer):
             )
             return TextOptions.of(self, analyzer=unit, own_cutter=cutter)
         return TextOptions.of(self, analyzer=unit, kept_tokens=tuple(known))
+
+    def _all_special(self) -> set[str]:
+        roles = (self.pad_token, self.unk_token, self.cls_token, self.sep_token)
+        return {*roles, *self.special_tokens, "[MASK]"}
 
     def _unit(self, given: GivenTerms) -> str:
         """Say what a token is, which "auto" leaves to the other parameters."""
@@ -314,6 +318,10 @@ class SequenceIndexer(Vectorizer):
             # A model's pieces are spelt as it means them.
             return self._recipe_with(analyzer, given)
         return super()._matching_recipe(given, analyzer)
+
+    def _terms_of_text(self, given: GivenTerms) -> list[str]:
+        special = self._all_special()
+        return [term for term in given.terms.strings() if term not in special]
 
     def _is_word(self, term: str) -> bool:
         # Upper case is meant in [MASK] and the like, and in a model's own file.

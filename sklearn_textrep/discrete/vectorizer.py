@@ -24,10 +24,12 @@ from ..counting.vocabulary import (
 from ..text.analysis import Analysis
 from ..text.analyzer import Analyzer
 from ..text.in_force import analyzer_in_force
+from ..text.normalize import Normalizer
 from ..text.options import TEXT_RULES, TextParameters
 from ..text.read import check_not_wrapped
 from ..text.stream import Stream
 from ..text.terms import Terms
+from ..words.scripts import SIMPLIFY, TABLES
 from .accumulator import Accumulator
 from .counts import TermFrequency
 from .eli5_spans import Rename, weighted_spans
@@ -205,12 +207,18 @@ class Vectorizer(
         return replace(self._text_options(), **settled).resolve_for_fit()
 
     def _matching_recipe(self, given: GivenTerms, analyzer: Analyzer) -> Recipe:
-        """Under "auto", let a vocabulary match as stop words do. Name what cannot."""
+        """Under "auto", let a vocabulary match as user words do. Name what cannot."""
+        prefixes = tuple(grams.prefix for grams in analyzer.grams if grams.prefix)
+        # A term of characters is too short to show whether 著 stands for 着.
+        folds = analyzer.normalizer.folds
+        if_sure = Normalizer(
+            tuple("token_script" if f == SIMPLIFY else f for f in folds)
+        )
 
         def fold(term: str) -> str:
-            return (
-                term if term in analyzer.special_tokens else analyzer.normalizer(term)
-            )
+            if term in analyzer.special_tokens:
+                return term
+            return (if_sure if term.startswith(prefixes) else analyzer.normalizer)(term)
 
         if not given.is_fixed:
             return self._recipe_with(analyzer, given)
@@ -232,12 +240,25 @@ class Vectorizer(
             )
         if stems := analyzer.cutter.stems:
             stems.check_match(Terms.from_strings(folded), "vocabulary")
-        if (cutter := analyzer.cutter.with_terms(folded)) is not analyzer.cutter:
+        of_words = [grams for grams in analyzer.grams if grams.family == "words"]
+        if of_words and analyzer.folds_stop_words:  # As it does under "auto".
+            # The cutter reads both scripts itself.
+            as_cut = analyzer.normalizer.without(TABLES)
+            words = (
+                as_cut(term)
+                for term in self._terms_of_text(given)
+                if not term.startswith(prefixes)
+            )
+            cutter = analyzer.cutter.with_terms(words, of_words[0].longest)
             analyzer = replace(analyzer, cutter=cutter)
         return self._recipe_with(analyzer, replace(given, terms=terms))
 
+    def _terms_of_text(self, given: GivenTerms) -> list[str]:
+        """Give the terms of a given vocabulary that are to be found in text."""
+        return given.terms.strings()
+
     def _is_word(self, term: str) -> bool:
-        """Tell whether a term of a given vocabulary is meant to be found in text."""
+        """Tell whether to warn if this term of a given vocabulary cannot match."""
         return True
 
     def _selection(self, given: GivenTerms) -> Selection:

@@ -13,14 +13,15 @@ from ..text.terms import Terms
 _JOINTS = "',%"
 
 
-def ids_or_parts(words: Terms, stream: TokenStream, known: Terms) -> TokenStream:
-    """Take ids in `words` to `known`. A word that it lacks gives those of its parts."""
+def with_parts(
+    words: Terms, stream: TokenStream, known: Terms
+) -> tuple[Terms, TokenStream]:
+    """Put its parts in the place of each of the `words` that is not `known`."""
     joints = np.concatenate([np.flatnonzero(words.text == ord(c)) for c in _JOINTS])
     joined = np.unique(np.searchsorted(words.offsets, joints, "right") - 1)
     joined = joined[words.take(joined).ids_in(known.table) < 0]
     parts = _best_parts(words.take(joined).strings(), known)
-    forms, stream = expanded(words, stream, joined, parts)
-    return stream._replace(ids=forms.ids_in(known.table).take(stream.ids))
+    return expanded(words, stream, joined, parts)
 
 
 def _best_parts(words: list[str], known: Terms) -> list[list[str]]:

@@ -22,7 +22,7 @@ from ..text.options import TEXT_RULES, TextParameters
 from ..text.positions import TokenStream
 from ..text.stream import Stream
 from ..text.terms import Terms
-from .expansions import ids_or_parts
+from .expansions import with_parts
 from .vector_file import VectorFile
 from .word_vectors import Spellings, VectorTable, WordVectors, warn_if_most_lack_vectors
 
@@ -39,6 +39,8 @@ class PoolingModel(Record, kind="pooling_model"):
     uses_parts: bool = False
     # How many documents it was trained on, or 0 if that is not known.
     n_documents: int = 0
+    # Whether a word with no vector takes that of its form in the other Chinese script.
+    in_either_script: bool = False
 
     @cached_property
     def table(self) -> VectorTable:
@@ -81,9 +83,17 @@ class PoolingModel(Record, kind="pooling_model"):
     ) -> Iterator[Result]:
         """Give what `use` makes of each batch's ids in `spellings`."""
         known = self.spellings.terms
-        if not self.uses_parts:
+        if not (self.uses_parts or self.in_either_script):
             return stream.scan(known, use)
-        return stream.map(lambda batch: use(ids_or_parts(*self.words_of(batch), known)))
+
+        def ids_of(batch: Batch) -> TokenStream:
+            words, tokens = self.words_of(batch)
+            if self.uses_parts:
+                words, tokens = with_parts(words, tokens, known)
+            ids = self.table.ids_of(words, self.folds, self.in_either_script)
+            return tokens._replace(ids=ids.take(tokens.ids))
+
+        return stream.map(lambda batch: use(ids_of(batch)))
 
     @cached_property
     def _highest_idf(self) -> float:

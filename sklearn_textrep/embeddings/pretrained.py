@@ -78,7 +78,8 @@ class PretrainedVectors(VectorTransformer):
     -----
     The vectors' words are folded as the text is, in case, width and any accents or
     script. A word that is listed in its folded form wins, and otherwise the first that
-    folds to it. They are not stemmed.
+    folds to it. They are not stemmed. A Chinese word with no vector takes that of its
+    form in the other script, unless there are subwords.
 
     Under ``"auto"``, a token with no vector counts as its parts, unless there are
     subwords: ``don't`` as ``do`` and ``n't``, or else ``don`` and ``t``, and ``12.5%``
@@ -144,8 +145,9 @@ class PretrainedVectors(VectorTransformer):
         self._check_parameters()
         analyzer = TextOptions.of(self).resolve_for_fit()
         source = source_of(self.vectors, self.format, self.limit)
+        folds = named_folds(analyzer)
         model = PoolingModel(
-            analyzer, source, self.pooling, None, named_folds(analyzer)
+            analyzer, source, self.pooling, None, folds, in_either_script=True
         )
         if analyzer.cutter.joins_parts and model.table.subwords is None:
             model = replace(model, uses_parts=True)

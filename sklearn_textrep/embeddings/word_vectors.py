@@ -1,5 +1,6 @@
 """Words and their vectors."""
 
+import re
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -28,6 +29,7 @@ from .._saved import load_model, model_state
 from ..text.analyzer import Analyzer
 from ..text.normalize import Normalizer
 from ..text.terms import Terms
+from ..words.scripts import HAN, SIMPLIFY
 from .evaluation import Evaluation, score_analogies, score_similarities
 from .formats import read_vectors, write_vectors
 from .plotting import plot_words
@@ -35,6 +37,7 @@ from .subwords import Subwords
 
 # Fewer tokens than this may lack vectors by chance.
 _ENOUGH_TO_TELL = 20
+_HAS_HAN = re.compile(f"[{HAN}]").search
 
 
 def warn_if_most_lack_vectors(n_tokens: int, n_lacking: int, advice: str = "") -> None:
@@ -42,7 +45,7 @@ def warn_if_most_lack_vectors(n_tokens: int, n_lacking: int, advice: str = "") -
         # The text has no figures, so that Python shows it once.
         warn_of_data(
             "Most tokens have no vector. Check that the vectors are for this "
-            f"language and script, and that the tokenizer cuts as theirs did.{advice}"
+            f"language, and that the tokenizer cuts as theirs did.{advice}"
         )
 
 
@@ -80,16 +83,36 @@ class VectorTable(Record, kind="vector_table"):
             raise ValueError("its words and subwords do not match")
         self.values.flags.writeable = False
 
-    def look_up(self, words: Terms, folds: tuple[str, ...] = ()) -> tuple[Array, Ids]:
+    def look_up(
+        self, words: Terms, folds: tuple[str, ...] = (), in_either_script: bool = False
+    ) -> tuple[Array, Ids]:
         """Give any words' vectors, which are zero if there are none, and their rows."""
-        spellings = self.spellings(folds)
-        rows = spellings.rows[words.ids_in(spellings.terms.table)]
+        rows = self.spellings(folds).rows[self.ids_of(words, folds, in_either_script)]
         vectors, unlisted = self.values[rows], np.flatnonzero(rows < 0)
         if self.subwords is None:
             vectors[unlisted] = 0
         else:
             vectors[unlisted] = self.subwords.compose(words.take(unlisted))
         return vectors, rows
+
+    def ids_of(
+        self, words: Terms, folds: tuple[str, ...], in_either_script: bool
+    ) -> Ids:
+        """Give the words' ids in `spellings(folds)`, or -1.
+
+        With `in_either_script`, a word that has no vector as it is written finds that
+        of its Simplified or Traditional form. With subwords, every word has its own.
+        """
+        ids = words.ids_in(self.spellings(folds).terms.table)
+        if not in_either_script or self.subwords is not None or SIMPLIFY in folds:
+            return ids
+        unlisted = np.flatnonzero(ids < 0)
+        forms = words.take(unlisted).simplified()
+        if any(map(_HAS_HAN, forms)):
+            both = self.spellings((*folds, SIMPLIFY))
+            # A row is also an id, as the listed words come first in any spellings.
+            ids[unlisted] = both.rows[both.terms.find(forms)]
+        return ids
 
     def spellings(self, folds: tuple[str, ...]) -> Spellings:
         """Let folded text find its vectors, as "paris" finds that of "Paris"."""
@@ -276,9 +299,10 @@ class WordVectors:
         """Give a row for each id of a fitted `SequenceIndexer`.
 
         Words are folded as the indexer folds text, so "paris" finds "Paris".
-        Subwords, if there are any, give a vector to a word that is not listed. The
-        rows of padding and of tokens that have no vector are zero. It warns if those
-        are most of the indexer's training text, or of its vocabulary if it saw none.
+        A word that is not listed gets a vector from subwords, if there are any, and
+        otherwise from its form in the other Chinese script. The rows of padding and
+        of tokens that have no vector are zero. It warns if those are most of the
+        indexer's training text, or of its vocabulary if it saw none.
         """
         if not hasattr(indexer, "pad_token"):
             raise InvalidInputError(
@@ -291,7 +315,8 @@ class WordVectors:
         matrix = np.zeros(shape, np.float32)
         model = indexer._usable_model()
         folds = named_folds(model.analyzer)
-        matrix[ids] = self._table.look_up(Terms.from_strings(vocabulary), folds)[0]
+        words = Terms.from_strings(vocabulary)
+        matrix[ids] = self._table.look_up(words, folds, in_either_script=True)[0]
         matrix[vocabulary[indexer.pad_token]] = 0
         has_vector, text = matrix[ids].any(axis=1), model.statistics
         n_tokens, n_found = len(ids), has_vector.sum()

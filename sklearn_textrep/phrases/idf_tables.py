@@ -12,7 +12,6 @@ from .._core.files import read_lines
 from .._core.records import Record
 from .._core.references import Stamp
 from .._core.typing import Array, FilePath
-from .._core.unicode import SIMPLIFIED
 from .._core.validation import InvalidInputError
 from ..counting.statistics import Statistics
 from ..discrete.tfidf import inverse_document_frequency
@@ -51,8 +50,8 @@ class IdfTable(Record, kind="idf_table"):
     def look_up(self, terms: Terms, in_either_script: bool) -> Array:
         ids = terms.ids_in(self.terms.table)
         if in_either_script:
-            unlisted = terms.take(np.flatnonzero(ids < 0)).strings()
-            ids[ids < 0] = self.terms.find(t.translate(SIMPLIFIED) for t in unlisted)
+            unlisted = np.flatnonzero(ids < 0)
+            ids[unlisted] = self.terms.find(terms.take(unlisted).simplified())
         return self.values[ids]
 
 

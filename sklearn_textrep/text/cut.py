@@ -98,8 +98,8 @@ class Cutter(Record):
         """Whether it is "auto", and makes one token of such as don't or 12.5%."""
         return False
 
-    def with_terms(self, terms: Iterable[str]) -> Self:
-        """Leave on a given vocabulary's words what it would else trim from them."""
+    def with_terms(self, terms: Iterable[str], longest: int) -> Self:
+        """Keep a given vocabulary's words whole. An n-gram has `longest` at most."""
         return self
 
     def without_accents(self, normalizer: Normalizer) -> Self:

@@ -1,7 +1,7 @@
 """The cutter behind "auto" and "jieba"."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -14,8 +14,9 @@ from .._kernels.words.scripts import Simplifier
 from .._kernels.words.segmenter import Segmenter
 from .._kernels.words.tagger import Tagger
 from ..words import jieba_data
+from ..words.guesses import can_be_guessed
 from ..words.lexicon import Entry, Lexicon, load_lexicon
-from ..words.scripts import SIMPLIFY, TABLES, simplifier, simplifier_for
+from ..words.scripts import HAN, SIMPLIFY, TABLES, simplifier, simplifier_for
 from ..words.stop_words import spellings, with_contractions
 from ..words.tags import load_tagger
 from ..words.word_files import UserWord
@@ -71,6 +72,8 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     script_fold: str = SIMPLIFY
     # Words of a given vocabulary that keep their 's or outer underscores.
     untrimmed: tuple[str, ...] = ()
+    # Words of a given vocabulary that only a user word could keep whole.
+    vocabulary_words: tuple[str, ...] = ()
 
     fused_folds = ("case", *AUTO_FOLDS, *TABLES, "token_case")
 
@@ -110,16 +113,57 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     def joins_parts(self) -> bool:
         return not {*WORD_RULES, "contraction"}.isdisjoint(self.keep_whole)
 
-    def with_terms(self, terms: Iterable[str]) -> Self:
+    def with_terms(self, terms: Iterable[str], longest: int) -> Self:
+        """Add the words that the cut could never give, as if they were user words.
+
+        A learned vocabulary has none, so it leaves the cut as it was at that fit.
+        """
         if "inner_underscore" not in self.keep_whole:
             return self
-        words = {
-            w for term in terms if "_" in term or "'" in term for w in term.split()
-        }
-        found = {word for word in words if _OUTER_UNDERSCORES.fullmatch(word)}
+        words = self._words_of(terms, longest)
+        untrimmed = set(filter(_OUTER_UNDERSCORES.fullmatch, words))
         if self.drops_possessives:
-            found.update(filter(_POSSESSIVE.fullmatch, words))
-        return replace(self, untrimmed=tuple(sorted(found))) if found else self
+            untrimmed.update(filter(_POSSESSIVE.fullmatch, words))
+        cutter = replace(self, untrimmed=tuple(sorted(untrimmed)), vocabulary_words=())
+        lost = {s for word in cutter._never_given(words) for s in self._spellings(word)}
+        # The user's own entry wins, even one that splits the word.
+        lost -= {word for word, _ in self.user_words}
+        return replace(cutter, vocabulary_words=tuple(sorted(lost)))
+
+    def _words_of(self, terms: Iterable[str], longest: int) -> set[str]:
+        """Take n-grams apart. A term with too many words to be one is a phrase."""
+        spaced = [word for word, _ in self.user_words if " " in word]
+        listed = map(re.escape, sorted(spaced, key=len, reverse=True))
+        word = re.compile(rf"(?:{'|'.join([*listed, '[^ ]+'])})(?![^ ])", re.IGNORECASE)
+        words: set[str] = set()
+        for term in terms:
+            parts = word.findall(term)
+            words.update(parts if len(parts) <= longest else [term])
+        return words
+
+    def _never_given(self, words: set[str]) -> list[str]:
+        """Give the words that are not one token in any text."""
+        cut = self.plain.kernel(()).tokens
+        lost = [word for word in words if word.strip() and cut(word) != [word]]
+        if self.for_search:  # It also gives the listed words within longer ones.
+            lost = [word for word in lost if not self.knows(word)]
+        return [word for word in lost if not (self.hmm and self._may_guess(word))]
+
+    def _may_guess(self, word: str) -> bool:
+        """Whether the HMM gives this word in some text."""
+        if not re.fullmatch(f"[{HAN}]{{2,}}", word):
+            return False
+        # It joins only what the dictionary leaves as single characters.
+        if len(self._cut_without_guesses(word)) < len(word):
+            return False
+        sure, doubtful = TABLES[self.script_fold]
+        plain = word.translate(sure) if self.cuts_as_simplified else word
+        # The context also decides whether such a character as 著 is read as 着.
+        return any(map(can_be_guessed, {plain, plain.translate(doubtful)}))
+
+    @cached_property
+    def _cut_without_guesses(self) -> Callable[[str], list[str]]:
+        return self.without_guesses.kernel(()).tokens
 
     @property
     def without_guesses(self) -> Self:
@@ -185,12 +229,16 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
     def _simplifier(self) -> Simplifier:
         if not self.cuts_as_simplified:
             return simplifier(self.script_fold)
-        words = (word for word, frequency in self.user_words if frequency != 0)
+        words = (word for word, frequency in self._added_words if frequency != 0)
         return simplifier_for(self.script_fold, words, self.dictionary)
 
     @property
+    def _added_words(self) -> tuple[Entry, ...]:
+        return (*self.user_words, *((word, None) for word in self.vocabulary_words))
+
+    @property
     def _lexicon(self) -> Lexicon:
-        words = self.user_words
+        words = self._added_words
         return load_lexicon(
             self.dictionary, words, self.hmm, self.keeps_words_whole and bool(words)
         )

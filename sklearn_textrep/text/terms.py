@@ -14,6 +14,7 @@ from .._core.resources import map_in_threads
 from .._core.typing import Array, Bytes, Ids, Offsets
 from .._kernels.text import packed_terms
 from .._kernels.text.term_table import TermTable
+from ..words.scripts import SIMPLIFY, simplifier
 
 _WORTH_THREADS = 20_000
 
@@ -111,6 +112,10 @@ class Terms(Record, kind="terms"):
             names[id_] = spelling
         spellings = Terms.from_strings(names)
         return RespeltTerms(self.text, self.offsets, spellings) if new else self
+
+    def simplified(self) -> list[str]:
+        """Write each term in Simplified characters, whatever the other terms are."""
+        return [t if t.isascii() else simplifier(SIMPLIFY)(t) for t in self.strings()]
 
     def find(self, strings: Iterable[str]) -> Ids:
         """Give each string's id, or -1."""

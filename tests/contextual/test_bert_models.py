@@ -142,15 +142,48 @@ def test_settings_that_cannot_be_read_are_an_error(stating):
         BertEncoder(stating).fit()
 
 
-def test_a_warning_of_dense_layers_and_prompts(tmp_path):
-    from_files = write_sentence_model(tmp_path, prompts={"query": "q: "})["model"]
+@pytest.mark.parametrize(
+    ("settings", "need"),
+    [
+        ({}, "a Dense layer"),
+        ({"dense": False, "pooling": "lasttoken"}, "the pooling 'lasttoken'"),
+        ({"dense": False, "prompts": {"passage": "p: "}}, "the prompt 'p: '"),
+    ],
+)
+def test_a_model_that_needs_more_is_refused(tmp_path, settings, need):
+    from_files = write_sentence_model(tmp_path, **settings)["model"]
     library = pytest.importorskip("sentence_transformers")
     library.SentenceTransformer(str(from_files)).save(str(tmp_path / "saved"))
     for model in (from_files, tmp_path / "saved"):
-        expected = "with a Dense layer, the prompt 'q: ', which"
-        with pytest.warns(UserWarning, match=expected):
-            BertEncoder(model).fit()
-        BertEncoder(model, "cls").fit()  # Without a warning.
+        with pytest.raises(ValueError, match=f"with {need}, which.*SentenceEncoder"):
+            BertEncoder(model).transform(TEXTS)
+        assert BertEncoder(model, "cls").transform(TEXTS).shape == (2, 16)
+
+
+def test_a_prompt_for_queries_alone_gets_a_warning(tmp_path):
+    model = write_sentence_model(tmp_path, dense=False, prompts={"query": "q: "})
+    with pytest.warns(UserWarning, match="the prompt 'q: ', which"):
+        BertEncoder(**model).fit()
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"document_length": 8, "tokenizer_args": {"model_max_length": 12}},
+        {"tokenizer_args": {"model_max_length": 8}},
+        {"processor_kwargs": {"model_max_length": 8}},
+    ],
+)
+def test_the_stated_length_of_a_document(tmp_path, stated):
+    write_bert(tmp_path, capitals=True)
+    model = write_sentence_model(tmp_path, dense=False)["model"]
+    inputs = json.dumps({"max_seq_length": 20} | stated)
+    (model / "sentence_bert_config.json").write_text(inputs)
+    encoder = BertEncoder(model)
+    assert_close(encoder.transform(LONG), SentenceEncoder(model).transform(LONG))
+    encoder.__setstate__(BertEncoder(model).__getstate__() | {"format_version": 3})
+    as_released = BertEncoder(model, max_length=20)
+    assert_close(encoder.transform(LONG), as_released.transform(LONG))
 
 
 @pytest.mark.parametrize("are_off", [False, True])

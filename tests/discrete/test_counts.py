@@ -251,7 +251,7 @@ def test_a_vocabulary_is_folded_as_the_text_is_and_keeps_its_names():
     assert to_sklearn(counts).transform(texts).toarray().tolist() == expected
     tfidf = SmoothedTfidf(vocabulary=terms, n_jobs=2).fit(texts).partial_fit(["Gpu"])
     idf = pickle.loads(pickle.dumps(tfidf)).idf_
-    np.testing.assert_allclose(idf, np.log(4 / np.array([3, 1, 2])) + 1)
+    np.testing.assert_allclose(idf, np.log(4 / np.array([3, 2, 2])) + 1)
     with pytest.warns(UserWarning, match="'GPU' and 'gpu' .* 'GPU' can never match"):
         both = BagOfWords(vocabulary=["GPU", "gpu"]).transform(texts)
     assert both.toarray().tolist() == [[0, 2], [0, 0]]
