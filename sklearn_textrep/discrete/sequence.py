@@ -355,7 +355,7 @@ class SequenceIndexer(Vectorizer):
         return super()._assemble(model, rows)
 
     def _ids(self, model: TermModel, X: Documents) -> TokenStream:
-        stream = self._stream(model.analyzer, X)
+        stream = self._stream(model.analyzer, X, expects_texts=model.expects_texts)
         return concatenate(list(stream.scan(model.terms, lambda ids: ids)))
 
 

@@ -92,7 +92,8 @@ class Vectorizer(
         before = self._model
         accumulator = self._accumulator(before)
         recipe = self._recipe_with(accumulator.analyzer, accumulator.recipe.given)
-        batch = accumulator.count(self._stream(recipe.analyzer, X, fits=True))
+        stream = self._stream(recipe.analyzer, X, fits=True, is_part=before is not None)
+        batch = accumulator.count(stream)
         accumulator.add(batch, recipe)
         while accumulator is not before and not self._swap_model(before, accumulator):
             # Another thread's first batch came sooner, so this one joins it.
@@ -330,8 +331,8 @@ class Vectorizer(
 
     # From documents to a matrix.
 
-    def _stream(self, analyzer: Analyzer, X: Documents, fits: bool = False) -> Stream:
-        return Stream.of(self._with_overrides(analyzer), X, self, fits)
+    def _stream(self, analyzer: Analyzer, X: Documents, **form: bool) -> Stream:
+        return Stream.of(self._with_overrides(analyzer), X, self, **form)
 
     def _analyze(self, document: Any) -> Analysis:
         analyzer = self._usable_model().analyzer
@@ -340,7 +341,7 @@ class Vectorizer(
         return self._with_overrides(analyzer).analyze(document)
 
     def _rows(self, model: TermModel, X: Documents) -> RowStack:
-        stream = self._stream(model.analyzer, X)
+        stream = self._stream(model.analyzer, X, expects_texts=model.expects_texts)
         batches = stream.scan(model.terms, model.rows)
         return RowStack.of(batches, index_dtype(model.n_columns))
 

@@ -25,10 +25,10 @@ def take_reader(vectorizers: list[Any]) -> Reader:
     return chosen
 
 
-def read_documents(X: Documents, reader: Reader) -> list[Any]:
+def read_documents(X: Documents, reader: Reader, fits: bool = False) -> list[Any]:
     """Copy the documents in a form that any vectorizer takes and no caller can edit."""
     documents = []
-    for row, document in enumerate(iterate_documents(X)):
+    for row, document in enumerate(iterate_documents(X, fits=fits)):
         if reader.input != "content" or type(document) is not str:
             document = reader.decode(document, row)
             document = list(document) if isinstance(document, list) else document

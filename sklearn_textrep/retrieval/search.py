@@ -288,7 +288,7 @@ class SearchIndex(Estimator[Collection]):
         if self._weights(len(vectorizers)) != [1] and len(vectorizers) == 1:
             warn_of_setting("weights has no effect with one vectorizer.")
         reader, synonyms = take_reader(vectorizers), Synonyms.read(self.synonyms)
-        documents = read_documents(X, reader)
+        documents = read_documents(X, reader, fits=True)
         known = ids_for(documents, ids)
         live = Live(np.arange(len(documents), dtype=np.int64), documents)
         parts = [self._part(each, live, may_be_empty) for each in vectorizers]

@@ -86,11 +86,28 @@ def test_sentences_wrapped_in_lists_are_refused(wrap):
     wrapped = [None] + [wrap([review]) for review in REVIEWS]
     with pytest.raises(ValueError, match=r"looks like a sentence.*df\['text'\]"):
         BagOfWords().fit(wrapped)
-    with pytest.warns(UserWarning, match="looks like a sentence"):
+    with pytest.raises(ValueError, match="looks like a sentence"):
         BagOfWords().fit(REVIEWS).transform(wrapped)
     assert set(BagOfWords(preprocessor=list).fit(wrapped).vocabulary_) == set(REVIEWS)
     assert len(BagOfWords().fit([["男"], ["女"]]).vocabulary_) == 2
     assert len(BagOfWords().fit([["green tea"], ["rice", "tea"]]).vocabulary_) == 3
+
+
+def test_a_model_of_texts_refuses_short_ones_in_lists_but_takes_tokens():
+    bag = BagOfWords().fit(["面条好吃", "服务太差"])
+    with pytest.raises(ValueError, match="Pass the strings themselves"):
+        bag.transform([["面条好吃"], ["服务太差"]])
+    assert bag.transform([["面条"], ["服务"]]).sum() == 2
+
+
+def test_only_a_first_fit_refuses_numbers():
+    from sklearn_textrep import SearchIndex
+
+    bag = BagOfWords().partial_fit(["好"]).partial_fit([666])
+    assert bag.vocabulary_ == BagOfWords().fit(["好", 666]).vocabulary_
+    for first_fit in (BagOfWords().partial_fit, SearchIndex().fit):
+        with pytest.raises(ValueError, match="all numbers"):
+            first_fit([1, 2, 3])
 
 
 def test_files_and_encodings(tmp_path):
