@@ -3,6 +3,8 @@
 import pickle
 from collections.abc import Callable, Mapping
 from copy import copy
+from dataclasses import fields, is_dataclass
+from functools import cache
 from inspect import ismethod
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -17,7 +19,7 @@ from .._saved import estimator_state, restore_estimator
 from .caching import ProcessLock
 from .records import Saveable
 from .typing import Array
-from .validation import InvalidInputError, Rule
+from .validation import BOOLEAN, InvalidInputError, Rule
 
 Model = TypeVar("Model", bound=Saveable)
 Copied = TypeVar("Copied")
@@ -39,6 +41,7 @@ class Estimator(BaseEstimator, Generic[Model]):
     `transform` sees either the old model or the new. Fitted attributes are properties.
     """
 
+    # For this class's parameters. Those of its bases hold too, and a bool needs none.
     _rules: ClassVar[Mapping[str, Rule]] = {}
     # Whether use without a fit counts as one. If not, each use reads the parameters.
     _first_use_fits: ClassVar[bool] = False
@@ -92,8 +95,20 @@ class Estimator(BaseEstimator, Generic[Model]):
             self._model = new
             return True
 
+    @classmethod
+    @cache
+    def _all_rules(cls) -> Mapping[str, Rule]:
+        rules: dict[str, Rule] = {}
+        for base in reversed(cls.__mro__):
+            if base.__module__.startswith("sklearn_textrep.") and is_dataclass(base):
+                rules = {
+                    f.name: BOOLEAN for f in fields(base) if f.type is bool
+                } | rules
+            rules |= vars(base).get("_rules", {})
+        return rules
+
     def _check_parameters(self) -> None:
-        for name, rule in self._rules.items():
+        for name, rule in self._all_rules().items():
             if hasattr(self, name):
                 rule.check(name, getattr(self, name))
 

@@ -1,9 +1,9 @@
 """Sparse terms beside an encoder's dense rows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from sklearn.utils import get_tags
 from .._core.base import numbered_names
 from .._core.records import Record
 from .._core.typing import Array, Documents, Matrix
-from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, number, one_of
+from .._core.validation import NONE, InvalidInputError, number, one_of
 from ..contextual.base import ContextualEncoder
 from ..embeddings.lsa_training import away_from, mean_of, unit
 from .members import (
@@ -105,11 +105,10 @@ class HybridVectorizer(WithParts[HybridModel]):
     sparse_output: bool = True
 
     _may_be_fitted = "encoder"
-    _rules: ClassVar[Mapping[str, Rule]] = {
+    _rules = {
         "encoder": TRANSFORMER,
         "vectorizer": NONE | TRANSFORMER,
         "weight": one_of("auto") | number(0),
-        "sparse_output": BOOLEAN,
     }
 
     def fit(self, X: Documents, y: object = None) -> Self:

@@ -1,8 +1,8 @@
 """One row for each pair of texts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +11,7 @@ from sklearn.utils.extmath import row_norms
 
 from .._core.records import Record
 from .._core.typing import Array, Matrix
-from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule
+from .._core.validation import NONE, InvalidInputError
 from ..discrete.text_vectorizer import TextVectorizer
 from ..text.read import check_not_numbers
 from .all_terms import Entries, all_terms_of, has_all_it_saw
@@ -108,10 +108,7 @@ class PairVectorizer(WithParts[PairModel]):
     sparse_output: bool = True
 
     _may_be_fitted = "vectorizer"
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        "vectorizer": NONE | TRANSFORMER,
-        "sparse_output": BOOLEAN,
-    }
+    _rules = {"vectorizer": NONE | TRANSFORMER}
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Fit the vectorizer on the texts of the pairs `X`."""

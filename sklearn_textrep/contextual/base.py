@@ -1,8 +1,8 @@
 """What the contextual encoders share: a pretrained network, and nothing to learn."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -10,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 
 from .._core.base import Estimator, Model, numbered_names
 from .._core.typing import Array, Documents
-from .._core.validation import Rule, integer
+from .._core.validation import integer
 from ..text.options import TEXT_RULES, ReadingParameters
 from .row_cache import CACHE, CacheOption, Item, cached_rows
 
@@ -19,7 +19,7 @@ from .row_cache import CACHE, CacheOption, Item, cached_rows
 class ContextualEncoder(ReadingParameters, TransformerMixin, Estimator[Model]):
     cache: CacheOption = False
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
+    _rules = {
         **TEXT_RULES,
         "batch_size": integer(1),
         "cache": CACHE,

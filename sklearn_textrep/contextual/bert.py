@@ -1,16 +1,16 @@
 """BERT, and models like it, as a transformer."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.caller import warn_of_data, warn_of_setting
 from .._core.progress import with_progress
 from .._core.typing import Array, Documents, FilePath
-from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, integer, one_of
+from .._core.validation import BOOLEAN, NONE, InvalidInputError, integer, one_of
 from .._kernels.counting.sparse_rows import normalize_rows
 from ..text.read import Reader, check_paired
 from . import hub
@@ -203,8 +203,7 @@ class BertEncoder(HubEncoder[BertModel]):
     lowercase: bool | str = "auto"
     precision: str = "float32"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **HubEncoder._rules,
+    _rules = {
         "pooling": one_of("auto", *POOLINGS),
         "layer": integer(-1000, 1000),
         "normalize": _AUTO | BOOLEAN,

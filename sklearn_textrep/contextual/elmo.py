@@ -1,11 +1,11 @@
 """ELMo as a transformer."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import chain
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -118,8 +118,7 @@ class ElmoEncoder(ContextualEncoder[ElmoModel]):
     tokenizer: TokenizerOption = None
     batch_size: int = 64
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **ContextualEncoder._rules,
+    _rules = {
         "options_file": PATH,
         "weight_file": PATH,
         "layers": one_of("mean", "top")

@@ -1,9 +1,8 @@
 """What the encoders of a model from huggingface.co, or from a folder, share."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from .._core.caching import cached_property
 from .._core.records import Record
@@ -48,8 +47,7 @@ class HubEncoder(ContextualEncoder[Model]):
     device: str = "cpu"
     batch_size: int = 32
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **ContextualEncoder._rules,
+    _rules = {
         "model": PATH._replace(allowed="a model's name or a folder"),
         "revision": NONE | STRING,
         "device": Rule(

@@ -1,16 +1,15 @@
 """A sentence-transformers model as a transformer."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 from joblib import parallel_config
 
 from .._core.typing import Array, Documents
-from .._core.validation import NONE, STRING, Rule, one_of
+from .._core.validation import NONE, STRING, one_of
 from ..text.read import Reader
 from . import hub
 from .base import distinct
@@ -96,8 +95,7 @@ class SentenceEncoder(HubEncoder[SentenceModel]):
     document_prompt: str | None = None
     precision: str = "auto"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **HubEncoder._rules,
+    _rules = {
         "query_prompt": NONE | STRING,
         "document_prompt": NONE | STRING,
         "precision": one_of("auto", "float32", "stored"),

@@ -1,10 +1,7 @@
 """The bag of words."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
-from .._core.validation import Rule
 from .counts import MODE, TermFrequency, term_frequency
 from .vectorizer import Vectorizer
 
@@ -84,7 +81,7 @@ class BagOfWords(Vectorizer):
     mode: str = "count"
     binary: bool = False
 
-    _rules: ClassVar[Mapping[str, Rule]] = {**Vectorizer._rules, "mode": MODE}
+    _rules = {"mode": MODE}
     # Not a parameter. Tools that expect a CountVectorizer read it, as KeyBERT does.
     ngram_range = (1, 1)
 

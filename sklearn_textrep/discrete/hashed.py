@@ -1,9 +1,9 @@
 """Columns chosen by a hash of each term, in place of a vocabulary."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,27 +11,14 @@ from numpy.typing import DTypeLike
 from .._core.base import numbered_names
 from .._core.records import Record
 from .._core.typing import Array, Documents, Matrix
-from .._core.validation import (
-    BOOLEAN,
-    DTYPE,
-    NONE,
-    InvalidInputError,
-    Rule,
-    integer,
-    one_of,
-)
+from .._core.validation import DTYPE, NONE, InvalidInputError, integer, one_of
 from .._kernels.counting.row_sort import sort_rows
 from .._kernels.counting.sparse_rows import normalize_rows
 from .._kernels.discrete.hashing import hash_terms, subtract_rows
 from .._kernels.text.term_table import TermTable
 from ..counting.rows import Rows, RowStack
 from ..text.analyzer import Analyzer, Batch
-from ..text.options import (
-    TEXT_RULES,
-    AnalyzerOption,
-    TextOptions,
-    TextParameters,
-)
+from ..text.options import TEXT_RULES, AnalyzerOption, TextOptions, TextParameters
 from ..text.read import iterate_documents
 from ..text.stream import Stream
 from ..text.terms import Terms
@@ -161,14 +148,11 @@ class HashedVectorizer(TextParameters, SklearnVectorizer[HashedModel]):
     dtype: DTypeLike | None = None
     sparse_output: bool = True
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
+    _rules = {
         **TEXT_RULES,
         "n_features": integer(1, 2**31 - 1),
-        "alternate_sign": BOOLEAN,
-        "binary": BOOLEAN,
         "norm": one_of("l2", "l1") | NONE,
         "dtype": DTYPE,
-        "sparse_output": BOOLEAN,
     }
     _first_use_fits = True
 
@@ -229,7 +213,7 @@ class HashedVectorizer(TextParameters, SklearnVectorizer[HashedModel]):
         return self
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in self._rules and name not in _HOW_TO_RUN:
+        if name in self._all_rules() and name not in _HOW_TO_RUN:
             self._start_over()
         super().__setattr__(name, value)
 

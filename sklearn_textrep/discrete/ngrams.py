@@ -1,10 +1,7 @@
 """Counts of n-grams."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
 
-from .._core.validation import Rule
 from ..text.options import AnalyzerOption
 from .counts import MODE, TermFrequency, term_frequency
 from .vectorizer import Vectorizer
@@ -91,7 +88,7 @@ class NGramVectorizer(Vectorizer):
     mode: str = "count"
     binary: bool = False
 
-    _rules: ClassVar[Mapping[str, Rule]] = {**Vectorizer._rules, "mode": MODE}
+    _rules = {"mode": MODE}
 
     def _counts(self) -> TermFrequency:
         return term_frequency(self.mode, self.binary, self.dtype)

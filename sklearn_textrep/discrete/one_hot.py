@@ -1,14 +1,13 @@
 """One-hot vectors."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from .._core.base import check_can_name
 from .._core.typing import Array, Ids, Matrix
-from .._core.validation import NONE, InvalidInputError, Rule, integer, one_of
+from .._core.validation import NONE, InvalidInputError, integer, one_of
 from ..counting.rows import Rows
 from ..counting.vocabulary import GivenTerms
 from ..text.options import AnalyzerOption
@@ -141,8 +140,7 @@ class OneHot(Vectorizer):
     max_length: int | None = None
     analyzer: AnalyzerOption = "word"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **Vectorizer._rules,
+    _rules = {
         "layout": one_of("document", "position"),
         "max_length": NONE | integer(1, MAX_LENGTH),
     }

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from .._core.typing import Array, Documents, FilePath, Matrix
 from .._core.validation import (
-    BOOLEAN,
     COLLECTION,
     DTYPE,
     NONE,
@@ -150,13 +149,11 @@ class SequenceIndexer(Vectorizer):
     vocabulary_order: str = field(default="frequency", init=False)
     tie_break: str = field(default="term", init=False)
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **Vectorizer._rules,
+    _rules = {
         "analyzer": one_of("auto", "word", "char", "wordpiece"),
         "max_length": NONE | integer(1, MAX_LENGTH),
         "padding": one_of("post", "pre"),
         "truncation": one_of("post", "pre"),
-        "add_cls_sep": BOOLEAN,
         "special_tokens": COLLECTION,
         **dict.fromkeys(["pad_token", "unk_token", "cls_token", "sep_token"], STRING),
         "vocabulary": Vectorizer._rules["vocabulary"] | PATH,

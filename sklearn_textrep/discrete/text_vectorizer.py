@@ -1,14 +1,13 @@
 """Words, characters and subwords at once, weighed by rarity."""
 
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import ClassVar, Self, cast
+from typing import Self, cast
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from .._core.typing import Array
-from .._core.validation import FLOAT_DTYPE, NONE, InvalidInputError, Rule
+from .._core.validation import FLOAT_DTYPE, NONE, InvalidInputError
 from .._kernels.counting.sparse_rows import normalize_by_sign, scale_counts
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
@@ -155,8 +154,7 @@ class TextVectorizer(Vectorizer):
     _: KW_ONLY
     tie_break: str = "term"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **Vectorizer._rules,
+    _rules = {
         **dict.fromkeys(
             ["word_ngrams", "char_ngrams", "subword_ngrams"],
             NONE | TEXT_RULES["ngram_range"],

@@ -1,8 +1,7 @@
 """TF-IDF."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self, cast
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -11,7 +10,7 @@ from sklearn.exceptions import NotFittedError
 from .._core.caching import cached_property
 from .._core.caller import warn_of_setting
 from .._core.typing import Array
-from .._core.validation import BOOLEAN, NONE, InvalidInputError, Rule, one_of
+from .._core.validation import NONE, InvalidInputError, one_of
 from .._kernels.counting.sparse_rows import normalize_rows, scale_columns
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
@@ -192,13 +191,9 @@ class SmoothedTfidf(Vectorizer):
     mode: str = "count"
     binary: bool = False
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **Vectorizer._rules,
+    _rules = {
         "mode": MODE,
         "norm": one_of("l2", "l1") | NONE,
-        "use_idf": BOOLEAN,
-        "smooth_idf": BOOLEAN,
-        "sublinear_tf": BOOLEAN,
         "idf_formula": one_of("sklearn", "textbook"),
     }
 

@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from .._core.caller import warn_of_setting
 from .._core.resources import count_threads
 from .._core.typing import Array, Documents, Matrix
-from .._core.validation import BOOLEAN, DTYPE, InvalidInputError, Rule
+from .._core.validation import DTYPE, InvalidInputError
 from ..counting.rows import RowStack
 from ..counting.vocabulary import (
     VOCABULARY_RULES,
@@ -54,12 +54,10 @@ class Vectorizer(
     dtype: DTypeLike | None = None
     sparse_output: bool = True
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
+    _rules = {
         **TEXT_RULES,
         **VOCABULARY_RULES,
-        "binary": BOOLEAN,
         "dtype": DTYPE,
-        "sparse_output": BOOLEAN,
     }
     _first_use_fits = True
     _columns_are_terms: ClassVar[bool] = True

@@ -1,10 +1,10 @@
 """The matrix of words that occur near each other."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from .._core.base import Estimator
 from .._core.records import Record
 from .._core.resources import count_threads, map_in_threads
 from .._core.typing import Array, Counts, Documents, Ids, Matrix, Offsets
-from .._core.validation import NONE, Rule, one_of
+from .._core.validation import NONE, one_of
 from .._kernels.embeddings.cooccurrence import Occurrences
 from ..counting.vocabulary import VOCABULARY_RULES
 from ..discrete.matrix import check_indices, csr
@@ -120,7 +120,7 @@ class Cooccurrence(TextParameters, Estimator[CooccurrenceModel]):
     max_features: int | None = None
     vocabulary_order: str = "sorted"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
+    _rules = {
         **WINDOW_RULES,
         "weighting": NONE | one_of("distance"),
         "vocabulary_order": VOCABULARY_RULES["vocabulary_order"],

@@ -1,15 +1,14 @@
 """GloVe."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from .._core.progress import with_progress
 from .._core.resources import count_threads, map_in_threads
 from .._core.typing import Array
-from .._core.validation import POSITIVE, Rule, number
+from .._core.validation import POSITIVE, number
 from .._kernels.embeddings import glove
 from .cooccurrence import count_neighbours
 from .corpus import Corpus
@@ -120,11 +119,7 @@ class GloVe(VectorTrainer):
     alpha: float = 0.75
     learning_rate: float = 0.05
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **VectorTrainer._rules,
-        "x_max": POSITIVE,
-        "alpha": number(0),
-    }
+    _rules = {"x_max": POSITIVE, "alpha": number(0)}
 
     def _train(self, corpus: Corpus, generator: np.random.Generator) -> VectorTable:
         cells = self._cells(corpus)

@@ -1,8 +1,8 @@
 """Dense rows that are learned from text alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -11,7 +11,7 @@ from .._core.base import Estimator, numbered_names
 from .._core.records import Record
 from .._core.resources import check_memory
 from .._core.typing import Array, Documents, Matrix
-from .._core.validation import Rule, integer
+from .._core.validation import integer
 from .._kernels.embeddings.products import add_product
 from ..counting.rows import Rows
 from ..discrete.matrix import rows_of, to_matrix
@@ -143,10 +143,7 @@ class LsaVectorizer(TextParameters, TransformerMixin, Estimator[LsaModel]):
     max_df: float = 1.0
     max_features: int | None = 400_000
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **TextVectorizer._rules,
-        "n_components": integer(1, 4096),
-    }
+    _rules = {**TextVectorizer._all_rules(), "n_components": integer(1, 4096)}
 
     def fit(self, X: Documents, y: object = None) -> Self:
         """Learn a vector for each term of the documents `X`."""

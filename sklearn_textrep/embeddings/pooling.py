@@ -1,6 +1,6 @@
 """From word vectors to a row for each document."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,7 +12,7 @@ from .._core.caching import cached_property
 from .._core.records import Record
 from .._core.resources import Result
 from .._core.typing import Array, Documents
-from .._core.validation import Rule, one_of
+from .._core.validation import one_of
 from .._kernels.embeddings.pooling import pool
 from .._kernels.text.term_table import TermTable
 from ..counting.rows import Rows
@@ -116,10 +116,7 @@ class VectorTransformer(TextParameters, TransformerMixin, Estimator[PoolingModel
 
     pooling: str = "mean"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **TEXT_RULES,
-        "pooling": one_of("mean", "idf", "max"),
-    }
+    _rules = {**TEXT_RULES, "pooling": one_of("mean", "idf", "max")}
     _warns_of_unknown_words: ClassVar[bool] = False
 
     def transform(self, X: Documents) -> Array:

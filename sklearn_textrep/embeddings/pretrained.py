@@ -1,27 +1,20 @@
 """Word vectors trained elsewhere."""
 
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from os import PathLike
-from typing import ClassVar, Self, cast
+from typing import Self, cast
 
 import numpy as np
 
 from .._core.typing import Array, Documents, FilePath
-from .._core.validation import InvalidInputError, Rule
+from .._core.validation import InvalidInputError
 from ..counting.rows import Rows
-from ..text.options import (
-    TextOptions,
-)
+from ..text.options import TextOptions
 from ..text.stream import Stream
 from .formats import FORMAT, LIMIT
 from .pooling import PoolingModel, VectorTransformer
 from .vector_file import VectorFile, source_of
-from .word_vectors import (
-    VECTORS,
-    WordVectors,
-    named_folds,
-)
+from .word_vectors import VECTORS, WordVectors, named_folds
 
 
 @dataclass(repr=False, eq=False)
@@ -101,8 +94,7 @@ class PretrainedVectors(VectorTransformer):
     format: str | None = None
     limit: int | None = None
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **VectorTransformer._rules,
+    _rules = {
         "vectors": VECTORS,
         "format": FORMAT,
         "limit": LIMIT,

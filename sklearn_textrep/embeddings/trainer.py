@@ -1,9 +1,8 @@
 """What Word2Vec and GloVe share: reading the corpus, and checking the training."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from sklearn.utils import Tags, check_random_state
@@ -14,7 +13,6 @@ from .._core.validation import (
     POSITIVE,
     RANDOM_STATE,
     InvalidInputError,
-    Rule,
     integer,
     one_of,
 )
@@ -41,8 +39,7 @@ class VectorTrainer(VectorTransformer):
     learning_rate: float
     random_state: int | np.random.RandomState | None = None
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **VectorTransformer._rules,
+    _rules = {
         **WINDOW_RULES,
         "n_components": integer(1, MAX_DIMENSIONS),
         "epochs": integer(1) | one_of("auto"),

@@ -1,15 +1,14 @@
 """Word2vec."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from .._core.progress import with_progress
 from .._core.resources import count_threads, map_in_threads
 from .._core.typing import Array, Counts, FilePath, Ids
-from .._core.validation import NONE, InvalidInputError, Rule, integer, number, one_of
+from .._core.validation import NONE, InvalidInputError, integer, number, one_of
 from .._kernels.embeddings.word2vec import Trainer
 from ..text.options import TEXT_RULES
 from .corpus import END_OF_DOCUMENT, Corpus
@@ -191,8 +190,7 @@ class Word2Vec(VectorTrainer):
     subword_range: tuple[int, int] | None = None
     initial_vectors: FilePath | WordVectors | None = None
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **VectorTrainer._rules,
+    _rules = {
         "architecture": one_of("skipgram", "cbow"),
         "negative": integer(1, 1000),
         "subword_range": NONE | TEXT_RULES["ngram_range"],

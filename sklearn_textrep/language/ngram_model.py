@@ -1,9 +1,9 @@
 """The n-gram language model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 from .._core.base import Estimator
 from .._core.files import replacing
 from .._core.typing import Array, Documents, FilePath
-from .._core.validation import STRING, InvalidInputError, Rule, integer, number, one_of
+from .._core.validation import STRING, InvalidInputError, integer, number, one_of
 from .._kernels.language.ngram_tree import NGramTree
 from .._kernels.text.term_table import TermTable
 from ..text.options import TEXT_RULES, TextOptions, TextParameters
@@ -130,7 +130,7 @@ class NGramLanguageModel(TextParameters, TransformerMixin, Estimator[BackoffMode
     alpha: float = 1.0
     analyzer: str = "word"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
+    _rules = {
         **TEXT_RULES,
         "order": integer(1, MAX_ORDER),
         "smoothing": one_of("kneser_ney", "additive", "none"),

@@ -1,8 +1,8 @@
 """The public Tokenizer."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import TransformerMixin
@@ -133,11 +133,10 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
     user_frequencies: bool | str = "auto"
     stem: str | None = "auto"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
+    _rules = {
         "method": one_of(*METHODS),
         "user_words": NONE | COLLECTION | PATH,
         "dictionary": NONE | PATH,
-        "hmm": BOOLEAN,
         "keep_symbols": BOOLEAN | one_of("auto"),
         "script": one_of("auto", *SCRIPT_FOLDS),
         "keep_whole": one_of("auto")
@@ -153,7 +152,6 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
                 and {STRING.accepts(t) for t in value} == {True}
             ),
         ),
-        "for_search": BOOLEAN,
         "user_frequencies": BOOLEAN | one_of("auto"),
         "stem": NONE | one_of("auto", *LANGUAGES),
     }
@@ -310,7 +308,7 @@ class Tokenizer(TransformerMixin, Estimator[Analyzer]):
 
     def __setattr__(self, name: str, value: Any) -> None:
         # There is no fit to wait for, so a new parameter counts at once.
-        if name in self._rules:
+        if name in self._all_rules():
             self._start_over()
         super().__setattr__(name, value)
 
