@@ -11,20 +11,20 @@ import numpy as np
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
 from ..text.read import as_list, is_missing
-from .keyword_model import Keywords
+from .group_table import GroupPhrase, GroupPhrases
 from .runs import Runs
 
 
 def phrases_of_groups(
     batches: Iterable[Runs], groups: Any, top_k: int | None
-) -> dict[Any, Keywords]:
+) -> GroupPhrases:
     labels, found = _labels_of(groups), list(batches)
     n_documents = sum(len(runs.units.hashes) for runs in found)
     if len(labels) != n_documents:
         raise InvalidInputError(
             f"There are {n_documents:,} documents and {len(labels):,} labels in groups."
         )
-    names = [label for label in dict.fromkeys(labels) if not is_missing(label)]
+    names = [label for label in dict.fromkeys(labels) if not _is_no_label(label)]
     with suppress(TypeError):  # Labels with no order stay as they came.
         names = sorted(names)
     number_of = {name: number for number, name in enumerate(names)}
@@ -47,8 +47,23 @@ def phrases_of_groups(
         scores = z_scores(counts, size, overall[ids] - counts, is_counted.sum() - size)
         # One document is no evidence, unless the group has no more.
         is_good = (scores > 1e-9) & (counts >= min(size, 2))
-        result[name] = list(islice(phrases.best(ids[is_good], scores[is_good]), top_k))
-    return result
+        result[name], n_inside = [], int((group == number).sum())
+        for phrase, score, documents in islice(
+            phrases.best(ids[is_good], scores[is_good]), top_k
+        ):
+            inside = int((group[documents] == number).sum())
+            outside = len(documents) - inside
+            shares = inside / n_inside, outside / (n_documents - n_inside)
+            result[name].append(
+                GroupPhrase(phrase, score, inside, shares[0], outside, shares[1])
+            )
+    return GroupPhrases(result)
+
+
+def _is_no_label(label: object) -> bool:
+    if isinstance(label, np.datetime64 | np.timedelta64):
+        return bool(np.isnat(label))
+    return not label.strip() if isinstance(label, str) else is_missing(label)
 
 
 def _labels_of(groups: Any) -> list[Any]:
@@ -108,7 +123,7 @@ class _Phrases:
         _, firsts, self.ids = np.unique(codes[order], True, True)
         self.n, self._bounds = len(firsts), np.append(firsts, len(order))
 
-    def best(self, ids: Array, scores: Array) -> Iterator[tuple[str, float]]:
+    def best(self, ids: Array, scores: Array) -> Iterator[tuple[str, float, Array]]:
         """Give them best first, but none that is in an earlier one or holds it."""
         _, start, end = self._places[self._bounds[ids]].T
         chosen: list[str] = []
@@ -119,7 +134,11 @@ class _Phrases:
             folded = units.folded[units.bounds[first] : units.bounds[last]]
             if not any(folded in other or other in folded for other in chosen):
                 chosen.append(folded)
-                yield self._commonest_spelling(low, high), float(scores[place])
+                yield (
+                    self._commonest_spelling(low, high),
+                    float(scores[place]),
+                    self.document[low:high],
+                )
 
     def _commonest_spelling(self, low: int, high: int) -> str:
         places = self._places[low:high][:50].tolist()

@@ -16,6 +16,7 @@ from ..text.stream import Stream
 from ..words import jieba_data
 from ..words.stop_words import STOP_WORDS, StopWords
 from .group_phrases import phrases_of_groups
+from .group_table import GroupPhrases
 from .idf_tables import IdfTable, read_idf_file
 from .keyword_model import KeywordModel, Keywords
 from .phrase_model import PhraseModel
@@ -122,7 +123,7 @@ class KeywordExtractor(TextParameters, Estimator[KeywordModel | PhraseModel]):
         batches = model.stream(X, self).map(lambda b: model.extract(b, self.top_k))
         return [keywords for batch in batches for keywords in batch]
 
-    def extract_groups(self, X: Documents, groups: Any) -> dict[Any, Keywords]:
+    def extract_groups(self, X: Documents, groups: Any) -> GroupPhrases:
         """Give the phrases that are most surely commoner in each group than outside.
 
         It needs no fit, and takes phrases under either `method`.
@@ -138,6 +139,10 @@ class KeywordExtractor(TextParameters, Estimator[KeywordModel | PhraseModel]):
         -------
         phrases : dict
             For each label, at most `top_k` pairs of (phrase, z-score), highest first.
+            Its ``counts`` gives, in the same order, each ``phrase`` and ``score`` with
+            the ``documents`` of the group that have it, their ``share``, and the
+            ``other_documents`` and ``other_share`` of the rest. ``to_frame()`` gives
+            those as a pandas frame.
         """
         self._check_parameters()
         model = self._model

@@ -240,3 +240,32 @@ def test_a_missing_label_is_no_group():
         "a": ["tea"],
         "b": [],
     }
+
+
+@pytest.mark.parametrize("missing", [" ", np.datetime64("NaT"), np.timedelta64("NaT")])
+def test_nat_and_a_blank_are_no_group(missing):
+    found = KeywordExtractor().extract_groups(["tea", "rice", "ham"], [1, 2, missing])
+    assert list(found) == [1, 2]
+
+
+def test_groups_give_their_counts():
+    texts = [
+        "cold soup",
+        "cold soup",
+        "the cold soup",
+        "rice",
+        "a cold soup",
+        "tea",
+        "ham",
+        "egg",
+    ]
+    found = KeywordExtractor(1).extract_groups(texts, ["<b>"] * 4 + ["good", None] * 2)
+    [(phrase, score)] = found["<b>"]
+    assert found.counts["<b>"] == [(phrase, score, 3, 3 / 4, 1, 1 / 4)]
+    assert "&lt;b&gt;" in found._repr_html_()
+    assert "3 (75%)" in found._repr_html_()
+    pytest.importorskip("pandas")
+    assert found.to_frame().iloc[0].to_dict() == {
+        "group": "<b>",
+        **found.counts["<b>"][0]._asdict(),
+    }
