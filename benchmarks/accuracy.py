@@ -1,15 +1,14 @@
 """Held-out accuracy of each representation under one classifier."""
 
 import logging
-import tempfile
 import warnings
 from functools import cache
-from pathlib import Path
 
 import corpora
 import few_labels
 import jieba
 import numpy as np
+from classifier import FastText
 from harness import (
     parse_arguments,
     print_environment,
@@ -23,7 +22,7 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, roc_auc_score
+from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 from sklearn.svm import LinearSVC
@@ -154,23 +153,7 @@ def with_svm(build):
 
 
 def with_fasttext(language, training, testing):
-    """Its defaults barely learn from so little text, so this has its tutorial's."""
-    import fasttext
-
-    words = textrep.BagOfWords(tokenizer=textrep.Tokenizer(keep_symbols=True))
-    cut, classes = words.build_analyzer(), sorted(set(training[1]))
-    with tempfile.TemporaryDirectory() as folder:
-        lines = (
-            f"__label__{classes.index(label)} {' '.join(cut(text))}\n"
-            for text, label in zip(*training, strict=True)
-        )
-        (path := Path(folder) / "train.txt").write_text("".join(lines), "utf-8")
-        model = fasttext.train_supervised(
-            str(path), lr=1.0, epoch=25, wordNgrams=2, thread=1, verbose=0
-        )
-    found, _ = model.predict([" ".join(cut(text)) for text in testing[0]])
-    predicted = [classes[int(labels[0].removeprefix("__label__"))] for labels in found]
-    return accuracy_score(testing[1], predicted)
+    return FastText().fit(*training).score(*testing)
 
 
 def compare_with_the_union(arguments):

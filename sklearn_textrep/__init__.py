@@ -37,6 +37,7 @@ from .language.ngram_model import NGramLanguageModel
 from .phrases.keywords import KeywordExtractor
 from .phrases.new_words import find_new_words
 from .retrieval.search import SearchIndex
+from .tasks.classifier import TextClassifier
 from .text.tokenizer import Tokenizer
 
 _add_old_paths()
@@ -67,6 +68,7 @@ __all__ = [
     "SentenceEncoder",
     "SequenceIndexer",
     "SmoothedTfidf",
+    "TextClassifier",
     "TextVectorizer",
     "Tokenizer",
     "Word2Vec",

@@ -71,6 +71,8 @@ def test_every_public_estimator_is_covered():
     classes = {c for c in public if inspect.isclass(c) and issubclass(c, BaseEstimator)}
     # Those take tables, not documents, and are tested in compose/.
     for_tables = {sklearn_textrep.JoinColumns, sklearn_textrep.PairVectorizer}
+    # And this needs labels. It is tested in tasks/.
+    classes.remove(sklearn_textrep.TextClassifier)
     assert classes - for_tables == {case.cls for case in CASES.values()}
 
 

@@ -14,6 +14,7 @@ from .._core.records import Record
 from .._core.typing import Array, Documents, Matrix
 from .._core.validation import NONE, InvalidInputError, number, one_of
 from ..contextual.base import ContextualEncoder
+from ..discrete.sklearn_compat import MaybeSparse
 from ..embeddings.lsa_training import away_from, mean_of, unit
 from .members import (
     TRANSFORMER,
@@ -28,7 +29,7 @@ from .steps import steps_of
 
 # Up to this many labelled texts, the dense block counts as much as the terms.
 _FEW_LABELS = 300
-_LEAST_WEIGHT = 0.05
+LEAST_WEIGHT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class HybridModel(Record, kind="hybrid_model"):
 
 
 @dataclass(repr=False, eq=False)
-class HybridVectorizer(WithParts[HybridModel]):
+class HybridVectorizer(WithParts[HybridModel], MaybeSparse[HybridModel]):
     """Put sparse terms beside an encoder's dense rows, scaled for a linear model.
 
     With few labels, what the encoder knows from other text adds much to the terms.
@@ -181,7 +182,7 @@ def _auto_weight(encoder: Any, n_texts: int, is_given: bool) -> float:
     known = next(filter(None, (getattr(m, "n_documents", 0) for m in models)), None)
     n_seen = known or (math.inf if is_pretrained else n_texts)
     weight = min(1, math.sqrt(_FEW_LABELS / n_texts), (n_seen - n_texts) / n_texts)
-    return float(max(weight, _LEAST_WEIGHT))
+    return float(max(weight, LEAST_WEIGHT))
 
 
 def _dense_of_length_one(rows: Matrix) -> Array:

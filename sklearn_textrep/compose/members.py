@@ -18,7 +18,6 @@ from .._core.base import Estimator, Model, has_lost_its_fit, shallow_copy
 from .._core.typing import Documents, Matrix
 from .._core.validation import InvalidInputError, Rule
 from ..discrete.matrix import csr, to_dense
-from ..discrete.sklearn_compat import MaybeSparse
 from ..discrete.text_vectorizer import TextVectorizer
 from ..discrete.vectorizer import Vectorizer
 from ..text.in_force import ours_in
@@ -110,12 +109,21 @@ def _clone_except_fitted(part: Any, keep: Callable[[Any], Any]) -> Any:
     return twin
 
 
+def fitted_part(part: Any, documents: list[Any]) -> Any:
+    """Give a fitted twin of `part`. What came fitted is not refitted."""
+    return snapshot(part) if is_fitted(part) else _ready_to_fit(part).fit(documents)
+
+
+def _ready_to_fit(part: Any) -> Any:
+    return _clone_except_fitted(part, lambda step: FrozenEstimator(snapshot(step)))
+
+
 def fit_part(part: Any, documents: list[Any], y: Any = None) -> tuple[Any, Matrix]:
-    """Give a fitted twin of `part`, and its rows. What came fitted is not refitted."""
+    """Do the same, and give its rows too."""
     if is_fitted(part):
         twin = snapshot(part)
         return twin, rows_of(twin, documents)
-    twin = _clone_except_fitted(part, lambda step: FrozenEstimator(snapshot(step)))
+    twin = _ready_to_fit(part)
     return twin, rows_of(twin, documents, True, y)
 
 
@@ -139,7 +147,7 @@ def snapshot(part: Any) -> Any:
     return other
 
 
-class WithParts(MaybeSparse[Model]):
+class WithParts(Estimator[Model]):
     """Has a `vectorizer`, where None is a default, and a part that may come fitted."""
 
     vectorizer: Any

@@ -12,6 +12,7 @@ from sklearn.utils.extmath import row_norms
 from .._core.records import Record
 from .._core.typing import Array, Matrix
 from .._core.validation import NONE, InvalidInputError
+from ..discrete.sklearn_compat import MaybeSparse
 from ..discrete.text_vectorizer import TextVectorizer
 from ..text.read import check_not_numbers
 from .all_terms import Entries, all_terms_of, has_all_it_saw
@@ -61,7 +62,7 @@ class PairModel(Record, kind="pair_comparison"):
 
 
 @dataclass(repr=False, eq=False)
-class PairVectorizer(WithParts[PairModel]):
+class PairVectorizer(WithParts[PairModel], MaybeSparse[PairModel]):
     """Say how two texts differ and what they share, whichever comes first.
 
     `X` is a table of two columns, or a list of pairs.

@@ -40,6 +40,10 @@ VOCABULARY_RULES: Mapping[str, Rule] = {
 }
 
 
+class EmptyVocabularyError(InvalidInputError):
+    """No term of the corpus gets a column."""
+
+
 @dataclass(repr=False, eq=False, kw_only=True)
 class VocabularyParameters:
     """The parameters of every estimator that gives each term a column or an id."""
@@ -190,7 +194,7 @@ class Selection(Record, kind="selection"):
         n_documents = statistics.n_documents
         frequency = statistics.document_frequency[self.n_reserved :]
         if not len(frequency):
-            raise InvalidInputError(
+            raise EmptyVocabularyError(
                 f"The vocabulary is empty: {_why_no_terms(analyzer)}"
             )
         is_kept = self.admits(frequency, n_documents)
@@ -212,14 +216,14 @@ class Selection(Record, kind="selection"):
             cause = f"{too_rare}, which is all of them. Lower min_df."
         else:
             cause = f"{too_rare}, and {too_common}. Lower min_df or raise max_df."
-        raise InvalidInputError(
+        raise EmptyVocabularyError(
             f"The vocabulary is empty: with {n_documents:,} document(s), {cause}"
         )
 
     def _are_common_enough(self, statistics: Statistics) -> Array:
         totals = statistics.term_frequency[self.n_reserved :]
         if totals.max() < self.min_count:
-            raise InvalidInputError(
+            raise EmptyVocabularyError(
                 f"The vocabulary is empty: min_count={self.min_count} drops every "
                 f"word, as the commonest occurs {totals.max()} time(s). Lower "
                 "min_count, or add text."

@@ -1,0 +1,1 @@
+"""Two whole jobs, made of the other packages: classifying, and finding topics."""

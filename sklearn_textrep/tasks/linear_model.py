@@ -1,0 +1,90 @@
+"""The classifier's own part: SVMs on rows of numbers, and their probabilities."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .._core.records import Record
+from .._core.resources import check_memory
+from .._core.typing import Array, Matrix
+from .calibration import calibrate, probabilities
+from .labels import FEWER_CLASSES, Labels
+from .svm import Svm, sparse_rows
+
+# Closer solutions gain no accuracy. Those that give held-out scores may be rougher.
+TOLERANCE, _HELD_OUT_TOLERANCE = 0.3, 0.9
+_N_FOLDS = 5
+# So many held-out scores settle the probabilities.
+_ENOUGH_HELD_OUT = 2000
+# With fewer rows than this, every fold is held out in turn. With more, one is.
+_FEW_ROWS = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel(Record, kind="linear_model"):
+    classes: Array
+    is_multilabel: bool
+    # A row for each term, and a column for each class. Two classes share one column.
+    weights: Array
+    intercepts: Array
+    # What the scores are multiplied by to give logits: 1 / the temperature.
+    sharpness: float
+
+    @classmethod
+    def fit(
+        cls, matrix: Matrix, labels: Labels, costs: Array, verbose: bool = False
+    ) -> Self:
+        """`costs` has the weight of each row as one of the rest, and in its class."""
+        is_binary = len(labels.classes) == 2 and not labels.is_multilabel
+        signs = labels.signs[:, 1:].copy() if is_binary else labels.signs
+        advice = f"{FEWER_CLASSES} Or pass TextVectorizer(max_features=100_000)."
+        shape = matrix.shape[1] + 3 * matrix.shape[0], signs.shape[1]
+        check_memory(shape, np.float32, advice)
+        svm, rows = Svm(matrix, signs, costs), np.arange(len(signs))
+        scores, folds = [np.empty((0, signs.shape[1]))], _folds(labels)
+        for fold in folds:
+            svm.forget()
+            svm.train(np.setdiff1d(rows, fold), _HELD_OUT_TOLERANCE)
+            scores.append(svm.scores(fold))
+        held_out = np.concatenate([rows[:0], *folds])
+        row_weights = costs[held_out, 1] / costs[:, 1].mean()
+        is_exclusive = signs.shape[1] > 1 and not labels.is_multilabel
+        sharpness, biases = calibrate(
+            np.concatenate(scores), signs[held_out], row_weights, is_exclusive
+        )
+        svm.train(rows, TOLERANCE, verbose)
+        weights, intercepts = svm.finish()
+        parts = weights, intercepts + biases, sharpness
+        return cls(labels.classes, labels.is_multilabel, *parts)
+
+    def scores(self, matrix: Matrix) -> Array:
+        sums = np.zeros((matrix.shape[0], len(self.intercepts)), np.float32)
+        sparse_rows(matrix).add_scores(self.weights, sums)
+        return np.asarray(sums + self.intercepts)
+
+    def probabilities(self, scores: Array) -> Array:
+        if self.is_multilabel:
+            return probabilities(self.sharpness * scores, is_exclusive=False)
+        return probabilities(self.sharpness * self._for_each_class(scores), True)
+
+    def labels(self, scores: Array) -> Array:
+        if self.is_multilabel:
+            return (scores > 0).astype(int)
+        return self.classes[self._for_each_class(scores).argmax(axis=1)]
+
+    def _for_each_class(self, scores: Array) -> Array:
+        return scores * [0, 1] if scores.shape[1] == 1 else scores
+
+
+def _folds(labels: Labels) -> list[Array]:
+    """Give the rows to hold out in turn. Each fold has its share of every class."""
+    is_member = labels.signs > 0
+    rows = np.random.RandomState(0).permutation(len(is_member))
+    # With its only example held out, a class could not be learned.
+    is_needed = is_member[:, is_member.sum(axis=0) == 1].any(axis=1)
+    rows = rows[~is_needed[rows]]
+    rows = rows[np.argsort(is_member.argmax(axis=1)[rows], kind="stable")]
+    if len(rows) >= _FEW_ROWS:
+        return [rows[:: max(_N_FOLDS, -(-len(rows) // _ENOUGH_HELD_OUT))]]
+    return [rows[start::_N_FOLDS] for start in range(min(_N_FOLDS, len(rows)))]
