@@ -1,4 +1,4 @@
-"""TextClassifier beside pipelines and fastText: a whole fit from text, on one thread."""
+"""TextClassifier beside pipelines and fastText: whole fits, on one thread."""
 
 import pickle
 import tempfile

@@ -1,7 +1,7 @@
 """A classifier's `y`: a label for each row or an indicator matrix, with gaps."""
 
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,7 +102,7 @@ def is_missing_label(label: object) -> bool:
 
 
 def read_labels(y: Any) -> Labels:
-    if isinstance(y, str | bytes | Mapping) or not isinstance(y, Iterable):
+    if isinstance(y, str | bytes | Mapping) or not hasattr(y, "__iter__"):
         raise InvalidInputError(
             f"y must have a label for each document, but is {reprlib.repr(y)}."
         )
@@ -162,7 +162,7 @@ def _as_array(labels: list[Any]) -> Array:
 
 def _of_indicators(table: Array) -> Labels:
     if table.dtype.kind not in "biuf":
-        is_gap = np.frompyfunc(is_missing_label, 1, 1)(table).astype(bool)
+        is_gap = np.vectorize(is_missing_label, [bool])(table)
         try:
             table = np.where(is_gap, np.nan, table).astype(np.float32)
         except (TypeError, ValueError):

@@ -15,10 +15,8 @@ from .svm import Svm, sparse_rows
 # Closer solutions gain no accuracy. Those that give held-out scores may be rougher.
 TOLERANCE, _HELD_OUT_TOLERANCE = 0.3, 0.9
 _N_FOLDS = 5
-# So many held-out scores settle the probabilities.
+# Folds are held out in turn until there are so many scores.
 _ENOUGH_HELD_OUT = 2000
-# With fewer rows than this, every fold is held out in turn. With more, one is.
-_FEW_ROWS = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +69,7 @@ class LinearModel(Record, kind="linear_model"):
     def labels(self, scores: Array) -> Array:
         if self.is_multilabel:
             return (scores > 0).astype(int)
-        return self.classes[self._for_each_class(scores).argmax(axis=1)]
+        return self.classes.take(self._for_each_class(scores).argmax(axis=1))
 
     def _for_each_class(self, scores: Array) -> Array:
         return scores * [0, 1] if scores.shape[1] == 1 else scores
@@ -82,9 +80,12 @@ def _folds(labels: Labels) -> list[Array]:
     is_member = labels.signs > 0
     rows = np.random.RandomState(0).permutation(len(is_member))
     # With its only example held out, a class could not be learned.
-    is_needed = is_member[:, is_member.sum(axis=0) == 1].any(axis=1)
-    rows = rows[~is_needed[rows]]
+    n_only = is_member[:, is_member.sum(axis=0) == 1].sum(axis=1)
+    rows = rows[n_only[rows] == 0]
     rows = rows[np.argsort(is_member.argmax(axis=1)[rows], kind="stable")]
-    if len(rows) >= _FEW_ROWS:
-        return [rows[:: max(_N_FOLDS, -(-len(rows) // _ENOUGH_HELD_OUT))]]
-    return [rows[start::_N_FOLDS] for start in range(min(_N_FOLDS, len(rows)))]
+    step = max(_N_FOLDS, len(rows) // _ENOUGH_HELD_OUT)
+    folds: list[Array] = []
+    for start in range(min(step, len(rows))):
+        if sum(map(len, folds)) < _ENOUGH_HELD_OUT:
+            folds.append(rows[start::step])
+    return folds

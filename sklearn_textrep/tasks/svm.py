@@ -75,7 +75,8 @@ class Svm:
         scores = np.zeros(self._labels.shape, np.float32)
         self._rows.add_scores(self._weights, scores)
         intercepts = self._weights[0]
-        return (scores[rows] - intercepts) * self._stretch[rows, None] + intercepts
+        of_terms = (scores[rows] - intercepts) * self._stretch[rows, None]
+        return np.asarray(of_terms + intercepts)
 
     def finish(self) -> tuple[Array, Array]:
         """Give each term's weights, and the intercepts. Nothing can follow."""
@@ -96,4 +97,5 @@ def _stretch(shared_squares: Array, lone_squares: Array) -> Array:
     has_one_length = np.isclose(squares, np.median(squares), rtol=1e-3).mean() > 0.9
     can_stretch = has_one_length & (shared_squares > 1e-6)
     ones = np.ones(len(squares))
-    return np.sqrt(np.divide(squares, shared_squares, out=ones, where=can_stretch))
+    ratios: Array = np.divide(squares, shared_squares, out=ones, where=can_stretch)
+    return ratios**0.5
