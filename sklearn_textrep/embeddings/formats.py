@@ -234,8 +234,11 @@ def _looks_cut(numbers: list[bytes], before: list[bytes]) -> bool:
     many = [n for n in decimals if n > 3]
     is_fixed = len(set(decimals)) == 1 and len(fractions) == len(others) > 4
     usual = many if 2 * len(many) > len(decimals) else decimals if is_fixed else [0]
-    is_mantissa = max(abs(float(other)) for other in others) < 1 <= abs(float(last))
-    return _n_decimals(last) < min(usual) or (is_mantissa and b"." in last)
+    # One that drops final zeros writes other numbers as short as the last.
+    plain = {_n_decimals(f) for f in fractions if float(f) and b"e" not in f.lower()}
+    is_short = _n_decimals(last) < min(usual) and _n_decimals(last) not in plain
+    is_mantissa = max(abs(float(other)) for other in others) < 1 < abs(float(last))
+    return is_short or (is_mantissa and b"." in last)
 
 
 def _n_decimals(number: bytes) -> int:

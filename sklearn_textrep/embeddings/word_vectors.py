@@ -207,9 +207,9 @@ class WordVectors:
 
         A word may be empty or hold spaces, unless in a text file a part of it could be
         a value, as in ``web 2.0``. A word that is not UTF-8 is left out with a warning,
-        and a file with half such words is refused. A last number that looks cut off
-        gets a warning. fastText's ``.ftz``, and its files from before 2017, do not
-        load.
+        and a file with half such words is refused. So is one that seems to be cut off
+        within its last number. fastText's ``.ftz``, and its files from before 2017, do
+        not load.
 
         Parameters
         ----------

@@ -160,6 +160,16 @@ def test_a_file_cut_off_within_its_last_number(tmp_path, content):
     assert len(WordVectors.load(tmp_path / "v.txt")) == 2
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["a 0.5 0.5 0.0\nb 0.0 0.0 1.0", "a 0.1234 0.251 0.3141\nb 0.7512 0.2718 0.125"],
+)
+def test_a_whole_file_needs_no_final_line_break(tmp_path, content):
+    (tmp_path / "v.txt").write_text(content)
+    last = WordVectors.load(tmp_path / "v.txt")["b"][-1]
+    assert last == float(content.split()[-1])
+
+
 def test_words_that_get_no_vector_warn():
     model = PretrainedVectors(WordVectors(["Paris", "GPU"], np.eye(2)))
     with pytest.warns(UserWarning, match="Most tokens have no vector"):
