@@ -43,6 +43,7 @@ class _Counted(NamedTuple):
     statistics: Statistics
     # Shows whether the documents were all numbers, which no one partition can tell.
     stand_in: list[Any]
+    saw_token_lists: bool
 
 
 def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
@@ -88,7 +89,8 @@ def fit(estimator: Counting, collection: Any, y: Any = None) -> Counting:
     total = parts[0].compute()
     if not analyzer.takes_any_type:
         check_not_numbers(total.stand_in)
-    fitted._model = recipe.learn(total.statistics)[0]
+    model = recipe.learn(total.statistics)[0]
+    fitted._model = replace(model, saw_token_lists=total.saw_token_lists)
     return fitted
 
 
@@ -165,12 +167,14 @@ def _count(recipe: Recipe, partition: Any) -> _Counted:
     documents = list(iterate_documents(partition, recipe.analyzer.takes_any_type))
     _refuse_printed_rows(documents)
     stream = Stream.of(recipe.analyzer, documents, fits=True, is_part=True)
-    return _Counted(recipe.count(stream).statistics, stand_in(documents))
+    statistics = recipe.count(stream).statistics
+    return _Counted(statistics, stand_in(documents), list in stream.forms)
 
 
 def _merge(recipe: Recipe, *parts: _Counted) -> _Counted:
     total = recipe.counter(*(part.statistics for part in parts)).statistics()
-    return _Counted(total, stand_in(d for part in parts for d in part.stand_in))
+    documents = stand_in(d for part in parts for d in part.stand_in)
+    return _Counted(total, documents, any(part.saw_token_lists for part in parts))
 
 
 def _transform(estimator: Any, partition: Any, config: dict[str, Any]) -> Any:

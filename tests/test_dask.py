@@ -242,3 +242,17 @@ def test_a_frame_for_the_transformers_of_tables():
     printed = dataframe.from_pandas(table.assign(b="['a', 'b']"), npartitions=1)
     with pytest.raises(ValueError, match="convert-string"):
         rows(pairs, printed)
+
+
+def test_a_model_of_texts_refuses_them_in_lists():
+    import dask
+
+    wrapped = [["面条好吃"], ["服务太差"]]
+    with dask.config.set(scheduler="synchronous"):
+        of_texts, of_both = (
+            on_dask.fit(SmoothedTfidf(), bag.from_sequence(X, npartitions=2))
+            for X in (["面条好吃", "服务太差"], ["面条好吃", ["服务太差"]])
+        )
+    with pytest.raises(ValueError, match="Pass the strings themselves"):
+        of_texts.transform(wrapped)
+    assert of_both.transform(wrapped).nnz == 1

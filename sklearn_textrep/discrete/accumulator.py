@@ -1,5 +1,6 @@
 """The counts of `partial_fit`, which grow batch by batch."""
 
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
@@ -18,8 +19,14 @@ class Accumulator(Saveable, kind="accumulator"):
     lock, whole or not at all.
     """
 
-    def __init__(self, recipe: Recipe, start: Statistics | None = None) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        start: Statistics | None = None,
+        saw_token_lists: bool | None = None,
+    ) -> None:
         self.recipe = recipe
+        self._saw_token_lists = saw_token_lists
         self._start = [] if start is None else [start]
         self._lock = ProcessLock()
         self._learned: TermModel | None = None
@@ -42,25 +49,29 @@ class Accumulator(Saveable, kind="accumulator"):
             return count_corpus(stream).statistics
         return self.recipe.count(stream).statistics
 
-    def add(self, batch: Statistics, recipe: Recipe) -> None:
+    def add(self, batch: Statistics, recipe: Recipe, has_token_lists: bool) -> None:
         """Add a batch. From now on, terms are pruned and weighed by `recipe`."""
         with self._lock():
             self._learned = None
             self.recipe = recipe
             self._counter.add(batch)
+            self._saw_token_lists = has_token_lists or self._saw_token_lists
 
     def model(self, n_threads: int) -> TermModel:
         """Give the model of the counts so far, pruning them only now."""
         with self._lock():
             if self._learned is None:
-                self._learned = self.recipe.learn(
-                    self._counter.statistics(), n_threads
-                )[0]
+                model = self.recipe.learn(self._counter.statistics(), n_threads)[0]
+                self._learned = replace(model, saw_token_lists=self._saw_token_lists)
             return self._learned
 
     def arguments(self) -> dict[str, Any]:
         with self._lock():
-            return {"recipe": self.recipe, "start": self._counter.statistics()}
+            return {
+                "recipe": self.recipe,
+                "start": self._counter.statistics(),
+                "saw_token_lists": self._saw_token_lists,
+            }
 
     @cached_property
     def _counter(self) -> TermCounter:

@@ -81,7 +81,7 @@ class TermModel(Record, kind="term_model"):
     is_fixed: bool
     # Whether `statistics` holds all that was counted.
     is_complete: bool
-    # Whether `fit` was given lists of tokens, if that is known.
+    # Whether it was fitted on lists of tokens, if that is known.
     saw_token_lists: bool | None = None
 
     @property

@@ -92,12 +92,12 @@ class Vectorizer(
         recipe = self._recipe_with(accumulator.analyzer, accumulator.recipe.given)
         stream = self._stream(recipe.analyzer, X, fits=True, is_part=before is not None)
         batch = accumulator.count(stream)
-        accumulator.add(batch, recipe)
+        accumulator.add(batch, recipe, list in stream.forms)
         while accumulator is not before and not self._swap_model(before, accumulator):
             # Another thread's first batch came sooner, so this one joins it.
             before = self._model
             accumulator = self._accumulator(before)
-            accumulator.add(batch, recipe)
+            accumulator.add(batch, recipe, list in stream.forms)
         return self
 
     def transform(self, X: Documents) -> Matrix:
@@ -306,7 +306,7 @@ class Vectorizer(
     def _accumulator(self, model: TermModel | Accumulator | None) -> Accumulator:
         """Give the counts that `partial_fit` goes on from."""
         if model is None:
-            return Accumulator(self._recipe())
+            return Accumulator(self._recipe(), saw_token_lists=False)
         if isinstance(model, Accumulator):
             return model
         is_untouched = model.is_fixed and not model.statistics.n_documents
@@ -320,7 +320,8 @@ class Vectorizer(
         is_fixed = model.is_fixed
         given = GivenTerms.of(self.vocabulary_) if is_fixed else self._given_terms()
         given = replace(given, terms=model.terms) if is_fixed else given
-        return Accumulator(self._recipe_with(model.analyzer, given), model.statistics)
+        recipe = self._recipe_with(model.analyzer, given)
+        return Accumulator(recipe, model.statistics, model.saw_token_lists)
 
     def _is_ready(self, attribute: str) -> bool:
         if not isinstance(self._model, TermModel):

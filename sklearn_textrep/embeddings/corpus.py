@@ -31,6 +31,7 @@ class Corpus(NamedTuple):
     statistics: Statistics
     # Each document's words and END_OF_DOCUMENT. Pruned words leave no gap.
     text: Ids
+    has_token_lists: bool
     # On request: all the words, pruned or not, and each batch's ids in them.
     unpruned: tuple[Terms, list[TokenStream]] | None = None
 
@@ -73,9 +74,8 @@ class Corpus(NamedTuple):
             ids = new_ids[thread].take(tokens.ids)
             ends = offsets_of(ids >= 0)[tokens.offsets[1:]]
             parts.append(np.insert(ids[ids >= 0], ends, END_OF_DOCUMENT))
-        return cls(
-            analyzer, statistics.take(kept), np.concatenate(parts[::-1]), unpruned
-        )
+        text, has_token_lists = np.concatenate(parts[::-1]), list in stream.forms
+        return cls(analyzer, statistics.take(kept), text, has_token_lists, unpruned)
 
     @property
     def n_words(self) -> int:

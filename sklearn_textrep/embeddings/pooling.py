@@ -41,6 +41,8 @@ class PoolingModel(Record, kind="pooling_model"):
     n_documents: int = 0
     # Whether a word with no vector takes that of its form in the other Chinese script.
     in_either_script: bool = False
+    # Whether all its words are known to have been cut from texts.
+    expects_texts: bool = False
 
     @cached_property
     def table(self) -> VectorTable:
@@ -122,7 +124,8 @@ class VectorTransformer(TextParameters, TransformerMixin, Estimator[PoolingModel
     def transform(self, X: Documents) -> Array:
         """Give a float32 row for each document. With no known word it is zero."""
         model = self._fitted
-        return self._pool(model, Stream.of(model.analyzer, X, self))
+        stream = Stream.of(model.analyzer, X, self, expects_texts=model.expects_texts)
+        return self._pool(model, stream)
 
     def get_feature_names_out(
         self, input_features: Sequence[str] | None = None

@@ -107,7 +107,12 @@ class VectorTrainer(VectorTransformer):
         # The words of the corpus are folded already.
         folds = named_folds(corpus.analyzer) if self._reaches_pruned_words() else ()
         settings = corpus.analyzer, table, self.pooling, idf, folds
-        return PoolingModel(*settings, n_documents=n_documents), corpus
+        # Subwords and earlier vectors may know a token that the cut never gives.
+        expects_texts = not (corpus.has_token_lists or self._reaches_pruned_words())
+        model = PoolingModel(
+            *settings, n_documents=n_documents, expects_texts=expects_texts
+        )
+        return model, corpus
 
     def _check_not_diverged(self, values: Array) -> None:
         if not -_DIVERGED < values.min() <= values.max() < _DIVERGED:

@@ -1,7 +1,7 @@
 """A fitted n-gram model, in the back-off form that ARPA files have."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,8 @@ class BackoffModel(Record, kind="backoff_model"):
     word: Ids
     log_probability: Array
     log_backoff: Array
+    # Whether all its words are known to have been cut from texts.
+    expects_texts: bool = field(default=False, kw_only=True)
 
     def score(self, stream: TokenStream) -> Array:
         return self._tree.score(*stream, self.log_probability, self.log_backoff)

@@ -343,7 +343,8 @@ class NGramLanguageModel(TextParameters, TransformerMixin, Estimator[BackoffMode
         self._check_parameters()
         analyzer = TextOptions.of(self).resolve_for_fit()
         table, tree = TermTable(), NGramTree(self.order)
-        for batch in Stream.of(analyzer, X, self, fits=True).batches:
+        documents = Stream.of(analyzer, X, self, fits=True)
+        for batch in documents.batches:
             stream = analyzer.scan(batch, table, grow=True)
             tree.count(*stream)
             if kept is not None:
@@ -371,12 +372,13 @@ class NGramLanguageModel(TextParameters, TransformerMixin, Estimator[BackoffMode
             ngrams.word,
             np.log(np.minimum(probability, 1, out=probability), out=probability),
             np.log(backoff, out=backoff),
+            expects_texts=list not in documents.forms,
         )
 
     def _score(self, X: Documents) -> tuple[Array, Array]:
         """Give each document's log-probability and its number of tokens."""
         model = self._fitted
-        stream = Stream.of(model.analyzer, X, self)
+        stream = Stream.of(model.analyzer, X, self, expects_texts=model.expects_texts)
         if isinstance(model, ArpaModel) and not model.knows_its_text:
             stream = stream._replace(batches=model.checking(stream.batches))
 

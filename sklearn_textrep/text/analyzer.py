@@ -160,6 +160,15 @@ class Analyzer(Record, kind="analyzer"):
         """Give the analyzer that makes other terms of the same tokens."""
         return replace(self, grams=grams)
 
+    def is_several_words(self, text: str) -> bool:
+        """Tell whether this is cut apart, in whatever context it stands."""
+        is_cut = len(self._of_single_words(text)) > 1
+        return is_cut and not self.cutter.can_give(self.normalizer(text))
+
+    @cached_property
+    def _of_single_words(self) -> Self:
+        return self.for_text.with_grams(*SINGLE_WORDS)
+
     def term_lists(self, batch: Batch) -> list[list[str]]:
         table = TermTable()
         ids, offsets = self.scan(batch, table, grow=True)

@@ -102,6 +102,10 @@ class Cutter(Record):
         """Keep a given vocabulary's words whole. An n-gram has `longest` at most."""
         return self
 
+    def can_give(self, word: str) -> bool:
+        """Tell whether it is known to give this as one token in some context."""
+        return False
+
     def without_accents(self, normalizer: Normalizer) -> Self:
         """Spell any words of its own as the text will be once its accents are gone."""
         return self

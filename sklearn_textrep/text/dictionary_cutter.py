@@ -130,6 +130,9 @@ class DictionaryCutter(Cutter, kind="dictionary_cutter"):
         lost -= {word for word, _ in self.user_words}
         return replace(cutter, vocabulary_words=tuple(sorted(lost)))
 
+    def can_give(self, word: str) -> bool:
+        return not self._never_given({word})
+
     def _words_of(self, terms: Iterable[str], longest: int) -> set[str]:
         """Take n-grams apart. A term with too many words to be one is a phrase."""
         spaced = [word for word, _ in self.user_words if " " in word]

@@ -256,12 +256,13 @@ def check_not_wrapped(documents: Sequence[Any], is_fit: bool) -> None:
 
 
 def check_cells_are_tokens(
-    documents: Sequence[Any], cut: Callable[[str], list[str]]
+    documents: Sequence[Any], is_several_words: Callable[[str], bool]
 ) -> None:
-    """Refuse a table's rows for a model that would `cut` most cells into words."""
+    """Refuse a table's rows if most of its cells could not be tokens."""
     texts, _, width = _cells_if_table(documents)
-    sentences = [text for text in texts if len(cut(text)) > 1]
-    if 2 * len(sentences) > len(texts):
+    sample = texts[:200]
+    sentences = list(filter(is_several_words, sample))
+    if 2 * len(sentences) > len(sample):
         raise InvalidInputError(_wrapped(sentences[0], width, "fit on tokens too"))
 
 

@@ -12,7 +12,6 @@ from .._core.typing import Documents
 from .._kernels.text.grams import WordCache
 from .analyzer import Analyzer, Batch
 from .cut import Content
-from .grams import SINGLE_WORDS
 from .positions import TokenStream
 from .read import (
     TOKEN_LISTS,
@@ -66,8 +65,7 @@ class Stream(NamedTuple):
                     and not analyzer.takes_any_type
                 ):
                     if expects_texts:
-                        words = analyzer.for_text.with_grams(*SINGLE_WORDS)
-                        check_cells_are_tokens(head, words)
+                        check_cells_are_tokens(head, analyzer.is_several_words)
                     check_not_wrapped(head, fits)
 
         documents = iterate_documents(X, analyzer.takes_any_type, fits and not is_part)

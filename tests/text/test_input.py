@@ -1,6 +1,7 @@
 """The input contract's errors, and the limits. test_contract.py has the good forms."""
 
 import io
+import pickle
 from itertools import repeat
 
 import numpy as np
@@ -12,10 +13,13 @@ from support import REVIEWS, ctrl_c_after, dense
 
 from sklearn_textrep import (
     BagOfWords,
+    GloVe,
+    NGramLanguageModel,
     NGramVectorizer,
     OneHot,
     SmoothedTfidf,
     Tokenizer,
+    Word2Vec,
 )
 
 WIDE = {"a": ["x"], "b": ["y"]}
@@ -98,6 +102,38 @@ def test_a_model_of_texts_refuses_short_ones_in_lists_but_takes_tokens():
     with pytest.raises(ValueError, match="Pass the strings themselves"):
         bag.transform([["面条好吃"], ["服务太差"]])
     assert bag.transform([["面条"], ["服务"]]).sum() == 2
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda X: BagOfWords().partial_fit(X).partial_fit(["好吃"]),
+        lambda X: BagOfWords().fit(X).partial_fit(["好吃"]),
+        lambda X: Word2Vec(n_components=4, epochs=1).fit(X),
+        lambda X: GloVe(n_components=4, epochs=1).fit(X),
+        lambda X: NGramLanguageModel().fit(X),
+    ],
+)
+def test_each_way_to_fit_notes_whether_it_saw_tokens(fit):
+    wrapped = [["面条好吃"], ["服务太差"]]
+    of_texts = pickle.loads(pickle.dumps(fit(["面条好吃", "服务太差"])))
+    with pytest.raises(ValueError, match="Pass the strings themselves"):
+        of_texts.transform(wrapped)
+    of_tokens = fit([["面条好吃", "服务太差", "服务太差"], ["好"]])
+    first, second = dense(of_tokens.transform(wrapped))
+    assert (first != second).any()
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "text", "token"),
+    [
+        (Tokenizer(), "太内卷了，手机壳太差", "太差"),
+        (Tokenizer(for_search=True), "图书馆", "图书馆"),
+    ],
+)
+def test_a_token_that_the_model_cut_is_no_sentence(tokenizer, text, token):
+    bag = BagOfWords(tokenizer=tokenizer).fit([text])
+    assert bag.transform([[token]])[0, bag.vocabulary_[token]] == 1
 
 
 def test_only_a_first_fit_refuses_numbers():
