@@ -114,7 +114,7 @@ def test_a_gap_in_an_indicator_matrix_teaches_that_class_nothing():
 @pytest.mark.parametrize("n_classes", [2, 5])
 @pytest.mark.parametrize("n_texts", [300, 3000])
 def test_probabilities_are_as_sure_as_they_are_right(n_classes, n_texts):
-    texts, y = corpus(1000, n_classes, seed=99, n_lone=8)
+    texts, y = corpus(4000, n_classes, seed=99, n_lone=8)
     # A few hundred texts settle the temperature only roughly, so several fits count.
     fits = [
         corpus(n_texts, n_classes, seed, n_lone=8) for seed in range(3000 // n_texts)
