@@ -10,7 +10,7 @@ if np.dtype(int) == np.int32:
 
 # The pages whose examples need more than the required dependencies.
 PAGE_NEEDS = {
-    "classifier.md": ["snownlp"],
+    "7-vectors-and-bert.md": ["sentence_transformers"],
     "contextual.md": ["sentence_transformers", "h5py", "cachetools"],
     "dask.md": ["distributed"],
     "other-tools.md": [
@@ -27,7 +27,8 @@ def folder_for_examples(request):
     page = request.node.path.name
     if not page.endswith(".md"):
         return
-    for module in PAGE_NEEDS.get(page, []):
+    is_guide = request.node.path.parent.name in ("guide", "zh")
+    for module in PAGE_NEEDS.get(page, []) + ["snownlp", "matplotlib"] * is_guide:
         pytest.importorskip(module)
     folder = request.getfixturevalue("tmp_path")
     request.getfixturevalue("monkeypatch").chdir(folder)
@@ -40,7 +41,11 @@ def folder_for_examples(request):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.name in ("contextual.md", "other-tools.md"):
+        if item.path.name in (
+            "contextual.md",
+            "other-tools.md",
+            "7-vectors-and-bert.md",
+        ):
             item.add_marker(pytest.mark.slow)
         if item.get_closest_marker("slow"):  # It may have to download a model.
             item.add_marker(pytest.mark.timeout(840))

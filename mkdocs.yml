@@ -23,44 +23,56 @@ plugins:
             merge_init_into_class: true
             filters: ["!^_", "^__(call|getitem|contains)__$"]
             show_root_heading: true
+            heading_level: 1
             show_root_full_path: false
             show_bases: false
             show_source: false
 
+hooks:
+  - tools/api_pages.py
+
 nav:
   - index.md
-  - Start:
-      - classifying.md
-      - choosing.md
-      - few-labels.md
-      - tables.md
-      - input.md
-      - from-scikit-learn.md
-      - other-tools.md
-  - Chinese:
-      - tokenizer.md
-      - traditional-chinese.md
-      - new-words.md
-      - from-jieba.md
-      - 从评论表格到分类器: zh/classifier.md
-  - Methods:
-      - vectorizers.md
-      - sequences.md
-      - search.md
-      - keywords.md
-      - language-model.md
-      - word-vectors.md
-      - contextual.md
-  - In production:
-      - saving.md
-      - scaling.md
-      - dask.md
-      - performance.md
-  - API reference:
-      - api/vectorizers.md
-      - api/vectors.md
-      - api/retrieval.md
-      - api/tools.md
+  - Guide:
+      - guide/1-start.md
+      - guide/2-text-to-numbers.md
+      - guide/3-chinese-words.md
+      - guide/4-classifying.md
+      - guide/5-keywords-and-topics.md
+      - guide/6-search.md
+      - guide/7-vectors-and-bert.md
+  - 中文指南:
+      - zh/1-start.md
+      - zh/2-text-to-numbers.md
+      - zh/3-chinese-words.md
+      - zh/4-classifying.md
+      - zh/5-keywords-and-topics.md
+      - zh/6-search.md
+      - zh/7-vectors-and-bert.md
+  - Reference:
+      - reference/choosing.md
+      - reference/input.md
+      - reference/vectorizers.md
+      - reference/classifying.md
+      - reference/few-labels.md
+      - reference/tables.md
+      - reference/tokenizer.md
+      - reference/traditional-chinese.md
+      - reference/new-words.md
+      - reference/keywords.md
+      - reference/topics.md
+      - reference/search.md
+      - reference/word-vectors.md
+      - reference/contextual.md
+      - reference/sequences.md
+      - reference/language-model.md
+      - reference/saving.md
+      - reference/scaling.md
+      - reference/dask.md
+      - reference/from-scikit-learn.md
+      - reference/from-jieba.md
+      - reference/other-tools.md
+      - reference/performance.md
   - Development:
       - architecture.md
       - contributing.md

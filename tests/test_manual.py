@@ -11,6 +11,7 @@ from sklearn_textrep import dask, datasets
 PROJECT = Path(__file__).parents[1]
 READMES = [PROJECT / "README.md", PROJECT / "README.zh-CN.md"]
 PAGES = [*READMES, *sorted(PROJECT.glob("docs/**/*.md"))]
+GUIDE = sorted(PROJECT.glob("docs/guide/*.md"))
 
 
 def links(text):
@@ -32,6 +33,22 @@ def test_the_two_readmes_have_the_same_code_links_and_figures():
         return code, links(text), re.findall(r"\d+(?:\.\d+)?", rows)
 
     assert facts(READMES[0]) == facts(READMES[1])
+
+
+@pytest.mark.parametrize("page", GUIDE, ids=lambda page: page.name)
+def test_the_guide_has_the_same_code_and_pictures_in_both_languages(page):
+    def code(path):
+        text = path.read_text("utf-8")
+        blocks = "".join(re.findall(r"(?s)```.*?```", text))
+        return re.sub(r" +# .*", "", blocks), re.findall(r"[\w-]+\.png\)", text)
+
+    assert code(page) == code(PROJECT / "docs" / "zh" / page.name)
+
+
+def test_each_chinese_page_has_an_english_one():
+    assert sorted(p.name for p in PROJECT.glob("docs/zh/*.md")) == [
+        p.name for p in GUIDE
+    ]
 
 
 @pytest.mark.slow

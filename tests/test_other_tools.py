@@ -1,4 +1,4 @@
-"""What docs/other-tools.md promises beyond its examples, against the real libraries."""
+"""What docs/reference/other-tools.md promises beyond its examples, against the real libraries."""
 
 import doctest
 from pathlib import Path
@@ -77,7 +77,9 @@ def in_onnx():
     """The function as the manual prints it."""
     for module in ("skl2onnx", "onnxruntime"):
         pytest.importorskip(module)
-    page = (Path(__file__).parents[1] / "docs/other-tools.md").read_text("utf-8")
+    page = (Path(__file__).parents[1] / "docs/reference/other-tools.md").read_text(
+        "utf-8"
+    )
     names = {"make_pipeline": make_pipeline, "to_sklearn": to_sklearn}
     for example in doctest.DocTestParser().get_examples(page.split("## ONNX")[1]):
         exec(example.source, names)

@@ -1,4 +1,4 @@
-"""The entries in a file of user words or stop words. docs/input.md has the grammar."""
+"""The entries in a file of user words or stop words. docs/reference/input.md has the grammar."""
 
 import re
 from typing import NamedTuple
