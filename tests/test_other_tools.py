@@ -1,4 +1,4 @@
-"""What docs/reference/other-tools.md promises beyond its examples, against the real libraries."""
+"""What the manual's recipes promise beyond their examples, with the real libraries."""
 
 import doctest
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The entries in a file of user words or stop words. docs/reference/input.md has the grammar."""
+"""The entries in a file of user words or stop words, by the grammar in the manual."""
 
 import re
 from typing import NamedTuple
