@@ -22,6 +22,12 @@ def calibrate(
 
     The logits are sharpness * (scores + biases). Labels are 1, -1, or 0 for unknown.
     """
+    # Nothing can be told of a class that no held-out row has, or that all have.
+    is_seen = (labels > 0).any(axis=0) & (labels < 0).any(axis=0)
+    all_biases = np.zeros(len(is_seen))
+    if not is_seen.any():
+        return _USUAL_SHARPNESS, all_biases
+    scores, labels = scores[:, is_seen], labels[:, is_seen]
     truth, weights = labels > 0, row_weights[:, None] * (labels != 0)
 
     def loss_and_gradient(deviations: Array) -> tuple[float, Array]:
@@ -42,7 +48,8 @@ def calibrate(
     best = minimize(
         loss_and_gradient, start, method="L-BFGS-B", jac=True, bounds=bounds, tol=1e-5
     )
-    return _parameters(best.x)
+    sharpness, all_biases[is_seen] = _parameters(best.x)
+    return sharpness, all_biases
 
 
 def _parameters(deviations: Array) -> tuple[float, Array]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,6 @@ from .._core.validation import (
     VERBOSE,
     InvalidInputError,
     Rule,
-    number,
     one_of,
 )
 from ..compose.hybrid import LEAST_WEIGHT, HybridVectorizer
@@ -35,6 +35,7 @@ from .linear_model import LinearModel
 
 # C="auto" is 1 from this many labels on. Fewer labels do better with up to _MOST_C.
 _MANY_LABELS, _MOST_C = 5000, 5.0
+_READING = "input", "encoding", "decode_error"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,8 @@ class TextClassifier(ClassifierMixin, WithParts[ClassifierModel]):
     Parameters
     ----------
     vectorizer : transformer, default=None
-        Gives the terms. A clone of it is fitted on the labelled texts. None is
-        ``TextVectorizer()``.
+        Gives the terms. A clone of it is fitted on the labelled texts, and does not
+        see their labels. None is ``TextVectorizer()``.
     encoder : transformer, "auto" or None, default="auto"
         Gives dense rows that go beside the terms. ``"auto"`` learns an `LsaVectorizer`
         from all the texts, if at least one for every 20 labelled texts has no label. A
@@ -90,8 +91,11 @@ class TextClassifier(ClassifierMixin, WithParts[ClassifierModel]):
 
     Notes
     -----
-    The weights are those of ``LinearSVC``: each class against the rest, with the
-    squared hinge loss and an L2 penalty. The probabilities are a softmax of the scores
+    The model is that of ``LinearSVC``: each class against the rest, with the squared
+    hinge loss and an L2 penalty. Training stops sooner, so the weights are close to
+    its weights and not equal.
+
+    The probabilities are a softmax of the scores
     times one factor, or a sigmoid of each if a text may have several labels. That
     factor, and a small correction that is part of `intercept_`, are fitted on the
     scores of held-out texts.
@@ -123,10 +127,10 @@ class TextClassifier(ClassifierMixin, WithParts[ClassifierModel]):
         "class_weight": NONE
         | one_of("balanced")
         | Rule(
-            "a dict from labels to numbers of at least 0",
+            "a dict from labels to numbers above 0",
             lambda value: (
                 isinstance(value, Mapping)
-                and all(map(number(0).accepts, value.values()))
+                and all(map(POSITIVE.accepts, value.values()))
             ),
         ),
         "n_jobs": N_JOBS,
@@ -137,25 +141,27 @@ class TextClassifier(ClassifierMixin, WithParts[ClassifierModel]):
         """Learn from the documents `X` and their labels `y`.
 
         `y` has a label for each document, or is a matrix of 0 and 1 with a column for
-        each class. None, NaN, ``pd.NA`` and a blank string mean "no label".
+        each class. None, NaN, ``pd.NA`` and a blank string mean "not known", in a
+        matrix for that cell alone. Labels that differ only by spaces are one class.
         """
         self._check_parameters()
         documents, labels = listed(X), read_labels(y)
         labels.check_length(len(documents))
         weights = read_sample_weight(sample_weight, len(documents))
-        is_labelled = labels.is_labelled
-        rows = np.flatnonzero(is_labelled & (weights > 0))
-        labels = labels._replace(signs=labels.signs[rows])
+        is_used = weights > 0  # As in scikit-learn, other rows count as removed.
+        rows = np.flatnonzero(is_used & labels.is_labelled)
+        labels, weights = labels._replace(signs=labels.signs[rows]), weights[rows]
         labels.check_has_classes()
-        C = _auto_c(len(rows)) if isinstance(self.C, str) else self.C
-        costs = C * labels.costs(weights[rows], self.class_weight)
+        C = _auto_c(len(rows)) / weights.mean() if isinstance(self.C, str) else self.C
+        costs = C * labels.costs(weights, self.class_weight)
 
         features = self._as_set_to_run(self._new_vectorizer())
-        encoder = self._encoder(features, documents, len(rows))
+        encoder = self._encoder(features, list(compress(documents, is_used)), len(rows))
         if encoder is not None:
             features = HybridVectorizer(encoder, features)
         labelled = [documents[row] for row in rows]
-        matrix = rows_of(features, labelled, True, labels.as_given())
+        # Rows that knew the labels would make the held-out scores too good.
+        matrix = rows_of(features, labelled, fits=True)
         linear = LinearModel.fit(matrix, labels, costs, bool(self.verbose))
         self._model = ClassifierModel(features, linear)
         return self
@@ -226,8 +232,11 @@ class TextClassifier(ClassifierMixin, WithParts[ClassifierModel]):
             return fitted_part(self.encoder, documents) if learns else self.encoder
         if n_others < LEAST_WEIGHT * n_labelled:  # Its rows would hardly count.
             return None
-        is_ours = isinstance(vectorizer, TextParameters)
-        settings = parameters_for(TextParameters, vectorizer) if is_ours else {}
+        # It must read the documents as the vectorizer does, and if it can, cut them so.
+        named = {k.split("__")[-1]: v for k, v in vectorizer.get_params().items()}
+        settings = {name: named[name] for name in _READING if name in named}
+        if isinstance(vectorizer, TextParameters):
+            settings = parameters_for(TextParameters, vectorizer)
         try:
             return self._as_set_to_run(LsaVectorizer(**settings)).fit(documents)
         except EmptyVocabularyError:  # No two texts share a term.

@@ -2,11 +2,13 @@
 
 import reprlib
 from collections.abc import Mapping
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from .._core.caller import warn_of_data
 from .._core.resources import check_memory
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
@@ -25,15 +27,6 @@ class Labels(NamedTuple):
     def is_labelled(self) -> Array:
         return np.asarray(self.signs.any(axis=1))
 
-    def as_given(self) -> Array:
-        """Give `y` in scikit-learn's form. Every row must have a label."""
-        is_member = self.signs > 0
-        return (
-            is_member.astype(int)
-            if self.is_multilabel
-            else self.classes[is_member.argmax(axis=1)]
-        )
-
     def agree_with(self, predicted: Array) -> Array:
         """Tell for each row whether all that is known of it was predicted."""
         if predicted.shape[1:] != (self.signs.shape[1:] if self.is_multilabel else ()):
@@ -41,8 +34,10 @@ class Labels(NamedTuple):
                 "y does not have the columns that it had in the fit."
             )
         if self.is_multilabel:
-            return np.asarray((self.signs != 1 - 2 * predicted).all(axis=1))
-        return np.asarray(self.as_given().astype(object) == predicted.astype(object))
+            is_right = np.where(predicted, self.signs >= 0, self.signs <= 0)
+            return np.asarray(is_right.all(axis=1))
+        true = self.classes[self.signs.argmax(axis=1)]
+        return np.array(list(map(_name, true))) == np.array(list(map(_name, predicted)))
 
     def costs(self, sample_weight: Array, class_weight: Any) -> Array:
         """Give each row's weight as one of the rest, and in its own class.
@@ -78,6 +73,11 @@ class Labels(NamedTuple):
             )
 
     def check_has_classes(self) -> None:
+        if self.is_multilabel and not (self.signs < 0).any():
+            raise InvalidInputError(
+                "y has no 0, and a blank cell means that the answer is not known. If "
+                "blank cells mean no, fill them in, as with y.fillna(0)."
+            )
         found = self.classes[(self.signs > 0).any(axis=0)].tolist()
         if len(found) < (1 if self.is_multilabel else 2):
             raise InvalidInputError(
@@ -96,7 +96,9 @@ def read_sample_weight(given: Any, n_documents: int) -> Array:
     return weights
 
 
-def is_missing_label(label: object) -> bool:
+def is_missing_label(label: Any) -> bool:
+    if isinstance(label, np.datetime64 | np.timedelta64):
+        return bool(np.isnat(label))
     is_blank = isinstance(label, str | bytes) and not label.strip()
     return is_blank or is_missing(label)
 
@@ -109,38 +111,54 @@ def read_labels(y: Any) -> Labels:
     if sparse.issparse(y):
         check_memory(y.shape, np.float64, FEWER_CLASSES)
         y = y.toarray()
-    is_table = len(getattr(y, "shape", ())) == 2
-    rows = np.asarray(y) if is_table else as_list(y)
-    if not (is_table or (len(rows) and isinstance(rows[0], list | np.ndarray))):
-        return _of_column(list(rows))
-    table = rows if isinstance(rows, np.ndarray) else np.array(rows, object)
+    if len(getattr(y, "shape", ())) < 2:
+        # As Python's own types, NumPy's dates would be integers.
+        y = list(y) if isinstance(y, np.ndarray) else as_list(y)
+        first = next(filterfalse(is_missing_label, y), None)
+        if not isinstance(first, list | tuple | np.ndarray):
+            return _of_column(y)
+        gap = [None] * len(first)
+        y = np.array([gap if is_missing_label(row) else row for row in y], object)
+    table = np.asarray(y)
     if table.shape[1:] == (1,):
-        return _of_column(as_list(table[:, 0]))
+        return _of_column(list(table[:, 0]))
     return _of_indicators(table)
 
 
 def _of_column(labels: list[Any]) -> Labels:
     try:
-        found = [
-            label for label in dict.fromkeys(labels) if not is_missing_label(label)
-        ]
+        spellings = list(filterfalse(is_missing_label, dict.fromkeys(labels)))
     except TypeError:
         raise _not_indicators() from None
-    for label in found:
-        if isinstance(label, float | np.floating) and not float(label).is_integer():
-            raise InvalidInputError(
-                f"y holds {label}, which is a quantity and not a class. To predict "
-                "numbers, use make_pipeline(TextVectorizer(), Ridge())."
-            )
-    classes = _as_array(found := _in_order(found))
+    # A spreadsheet gives "a " for "a", and "1" for 1. The plainest names the class.
+    label_of: dict[str, Any] = {}
+    for label in sorted(spellings, key=lambda x: isinstance(x, str) and len(x)):
+        label_of.setdefault(_name(label), label)
+    if "nan" in label_of:
+        warn_of_data(
+            "y has the string 'nan', which is taken as a class. If it means no label, "
+            "pass y as it was before it was converted to strings."
+        )
+    classes = _in_order(list(label_of.values()))
     check_memory((3, len(labels), len(classes)), np.float32, FEWER_CLASSES)
-    place_of = {label: place for place, label in enumerate(found)}
+    place_of_name = {_name(label): place for place, label in enumerate(classes)}
+    place_of = {label: place_of_name[_name(label)] for label in spellings}
     places = np.array([place_of.get(label, -1) for label in labels], int)
-    signs = np.where(
-        places[:, None] == np.arange(len(classes)), np.int8(1), np.int8(-1)
-    )
+    is_member = places[:, None] == np.arange(len(classes))
+    signs = np.where(is_member, np.int8(1), np.int8(-1))
     signs[places < 0] = 0
-    return Labels(classes, signs, is_multilabel=False)
+    return Labels(_as_array(classes), signs, is_multilabel=False)
+
+
+def _name(label: Any) -> str:
+    if not isinstance(label, int | float | np.integer | np.floating | np.bool_):
+        return str(label).strip()
+    if not float(label).is_integer():
+        raise InvalidInputError(
+            f"y holds {label}, which is a quantity and not a class. To predict "
+            "numbers, use make_pipeline(TextVectorizer(), Ridge())."
+        )
+    return str(int(label))
 
 
 def _in_order(labels: list[Any]) -> list[Any]:
@@ -155,7 +173,7 @@ def _as_array(labels: list[Any]) -> Array:
     objects = np.fromiter(labels, object, len(labels))
     if all(np.isscalar(label) for label in labels):
         typed = np.array(objects.tolist())
-        if typed.tolist() == objects.tolist():
+        if list(typed) == labels:
             return typed
     return objects
 

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from .._core.caller import warn_of_data
 from .._core.records import Record
 from .._core.resources import check_memory
 from .._core.typing import Array, Matrix
@@ -40,7 +41,7 @@ class LinearModel(Record, kind="linear_model"):
         shape = matrix.shape[1] + 3 * matrix.shape[0], signs.shape[1]
         check_memory(shape, np.float32, advice)
         svm, rows = Svm(matrix, signs, costs), np.arange(len(signs))
-        scores, folds = [np.empty((0, signs.shape[1]))], _folds(labels)
+        scores, folds = [np.empty((0, signs.shape[1]))], _folds(labels, svm.originals())
         for fold in folds:
             svm.forget()
             svm.train(np.setdiff1d(rows, fold), _HELD_OUT_TOLERANCE)
@@ -51,7 +52,11 @@ class LinearModel(Record, kind="linear_model"):
         sharpness, biases = calibrate(
             np.concatenate(scores), signs[held_out], row_weights, is_exclusive
         )
-        svm.train(rows, TOLERANCE, verbose)
+        if not svm.train(rows, TOLERANCE, verbose):
+            warn_of_data(
+                "Training did not converge. Lower C, or scale the vectorizer's rows to "
+                "a length of about 1."
+            )
         weights, intercepts = svm.finish()
         parts = weights, intercepts + biases, sharpness
         return cls(labels.classes, labels.is_multilabel, *parts)
@@ -72,20 +77,25 @@ class LinearModel(Record, kind="linear_model"):
         return self.classes.take(self._for_each_class(scores).argmax(axis=1))
 
     def _for_each_class(self, scores: Array) -> Array:
-        return scores * [0, 1] if scores.shape[1] == 1 else scores
+        """The first of two classes has the score 0."""
+        return np.hstack([0 * scores, scores]) if scores.shape[1] == 1 else scores
 
 
-def _folds(labels: Labels) -> list[Array]:
-    """Give the rows to hold out in turn. Each fold has its share of every class."""
-    is_member = labels.signs > 0
-    rows = np.random.RandomState(0).permutation(len(is_member))
+def _folds(labels: Labels, originals: Array) -> list[Array]:
+    """Give the rows to hold out in turn. Each fold has its share of every class.
+
+    `originals` has the first row that equals each. Equal rows are held out together, as
+    a copy among the training rows would give the answer away.
+    """
+    is_member, rows = labels.signs > 0, np.unique(originals)
     # With its only example held out, a class could not be learned.
-    n_only = is_member[:, is_member.sum(axis=0) == 1].sum(axis=1)
-    rows = rows[n_only[rows] == 0]
-    rows = rows[np.argsort(is_member.argmax(axis=1)[rows], kind="stable")]
+    is_lone_class = is_member[rows].sum(axis=0) == 1
+    rows = rows[is_member[rows][:, is_lone_class].sum(axis=1) == 0]
+    rows = np.random.RandomState(0).permutation(rows)
+    rows = rows[np.argsort(is_member[rows].argmax(axis=1), kind="stable")]
     step = max(_N_FOLDS, len(rows) // _ENOUGH_HELD_OUT)
     folds: list[Array] = []
     for start in range(min(step, len(rows))):
         if sum(map(len, folds)) < _ENOUGH_HELD_OUT:
-            folds.append(rows[start::step])
+            folds.append(np.flatnonzero(np.isin(originals, rows[start::step])))
     return folds

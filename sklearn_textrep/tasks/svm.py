@@ -37,23 +37,35 @@ class Svm:
         self._rows, self._squares, lone_squares = self._all_terms.without_lone_terms()
         if not np.isfinite(self._squares + lone_squares).all():
             raise InvalidInputError("The vectorizer's rows hold NaN or infinity.")
-        self._stretch = _stretch(self._squares - 1, lone_squares)
+        shared_squares = self._squares - 1  # Without the intercept's constant.
+        self._stretch = _stretch(shared_squares, lone_squares)
         is_free = np.where(labels > 0, costs[:, 1:] == 0, costs[:, :1] == 0)
         self._labels = np.where(is_free, np.int8(0), labels)
         self._diagonal = lone_squares[:, None] + 0.5 / np.where(costs == 0, 1, costs)
         self._alphas = np.zeros(labels.shape, np.float32)
         self._weights = np.zeros((self._rows.n_terms, labels.shape[1]), np.float32)
 
+    def originals(self) -> Array:
+        """Give the first row that equals each. Two random sums tell rows apart."""
+        shape = self._all_terms.n_terms, 2
+        sums = np.zeros((self._all_terms.n_rows, 2), np.float32)
+        factors = np.random.default_rng(0).random(shape, np.float32)
+        self._all_terms.add_scores(factors, sums)
+        keys = sums.view(np.int64).ravel()
+        _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+        return firsts.take(groups)
+
     def forget(self) -> None:
         self._alphas.fill(0)
         self._weights.fill(0)
 
-    def train(self, rows: Array, tolerance: float, verbose: bool = False) -> None:
+    def train(self, rows: Array, tolerance: float, verbose: bool = False) -> bool:
         """Pass over the rows until no projected gradient is over the tolerance.
 
         It goes on from the weights so far, which must come from some of these rows.
+        Tell whether it got there.
         """
-        shuffler = np.random.RandomState(0)
+        rows, shuffler = rows.astype(np.int64), np.random.RandomState(0)
         slack = np.zeros(len(self._labels), np.float32)
         next_pass = np.zeros(len(self._labels), int)
         problem = self._labels, self._squares, self._diagonal
@@ -66,9 +78,10 @@ class Svm:
                 is_safe = slack[order] > _SAFE_SLACK
                 next_pass[order[is_safe]] = number + 1 + _PASSES_SKIPPED
             elif len(order) == len(rows):
-                return
+                return True
             else:  # The rows that were left out must pass the test too.
                 next_pass.fill(0)
+        return False
 
     def scores(self, rows: Array) -> Array:
         """Give the scores that rows which were held out would get as new texts."""

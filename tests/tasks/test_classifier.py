@@ -27,6 +27,7 @@ from support import LABELS, REVIEWS
 
 from sklearn_textrep import (
     BagOfWords,
+    DataWarning,
     InvalidInputError,
     JoinColumns,
     LsaVectorizer,
@@ -133,6 +134,71 @@ def test_probabilities_are_as_sure_as_they_are_right(n_classes, n_texts):
         assert log_loss(y, chances) < log_loss(y, other)
 
 
+def test_copies_of_a_text_do_not_make_it_surer():
+    texts, y = corpus(300, 2, on_topic=0.15)
+    unseen, truth = corpus(1000, 2, seed=1, on_topic=0.15)
+    model = by_words().fit(texts * 3, np.tile(y, 3))
+    sureness = model.predict_proba(unseen).max(axis=1).mean()
+    assert sureness == pytest.approx(model.score(unseen, truth), abs=0.08)
+
+
+def test_a_class_with_one_example_keeps_the_svms_intercept(monkeypatch):
+    monkeypatch.setattr(linear_model, "TOLERANCE", 1e-4)
+    texts, y = corpus(61, 3)
+    y[60] = 3
+    ours = by_words(C=1).fit(texts, y)
+    theirs = LinearSVC(tol=1e-8, dual=False).fit(ours.vectorizer_.transform(texts), y)
+    assert ours.intercept_[3] == pytest.approx(theirs.intercept_[3], abs=2e-3)
+
+
+def test_the_vectorizer_never_sees_the_labels():
+    class Spy(SmoothedTfidf):
+        def fit_transform(self, X, y=None):
+            self.saw = y
+            return super().fit_transform(X)
+
+    assert TextClassifier(Spy()).fit(REVIEWS, LABELS).vectorizer_.saw is None
+
+
+def test_training_that_does_not_converge_says_so(monkeypatch):
+    monkeypatch.setattr("sklearn_textrep.tasks.svm.MOST_PASSES", 1)
+    with pytest.warns(DataWarning, match="did not converge"):
+        by_words().fit(*corpus(60, 2))
+
+
+def test_sample_weights_count_against_each_other_and_0_removes_a_row():
+    texts, y = corpus(90, 2)
+    weighed = by_words().fit(texts, y, np.repeat([0.01, 0], [60, 30]))
+    plain = by_words().fit(texts[:60], y[:60])
+    np.testing.assert_allclose(weighed.coef_, plain.coef_, atol=1e-5)
+
+
+def test_labels_as_spreadsheets_give_them():
+    model = TextClassifier().fit(REVIEWS[:4], ["a ", "b", "a", " b"])
+    assert model.classes_.tolist() == ["a", "b"]
+    model.fit(REVIEWS[:4], ["1", 2.0, 1, "2"])
+    assert model.classes_.tolist() == [1, 2]
+    assert model.score(REVIEWS[:4], ["1", "2", "1", "1"]) == 0.75
+    days = np.array(["2020-01-01", "2021-01-01", "NaT"], "M8[ns]")
+    assert (model.fit(REVIEWS[:3], days).predict(REVIEWS[:2]) == days[:2]).all()
+    model.fit(REVIEWS[:4], [None, (0, 1), (1, 0), (1, 1)])
+    assert model.predict(REVIEWS[1:4]).tolist() == [[0, 1], [1, 0], [1, 1]]
+    with pytest.warns(DataWarning, match="'nan'"):
+        model.fit(REVIEWS[:3], np.array(["a", "b", np.nan]))
+
+
+def test_the_encoder_reads_files_if_the_vectorizer_does(tmp_path):
+    paths = [tmp_path / f"{number}.txt" for number in range(3)]
+    for path in paths:
+        path.write_text("good soup")
+    for words in (
+        TfidfVectorizer(input="filename"),
+        make_union(BagOfWords(input="filename")),
+    ):
+        model = TextClassifier(words).fit(list(map(str, paths)), [0, 1, None])
+        assert model.encoder_._fitted.terms.terms.find(["soup"])[0] >= 0
+
+
 def test_scores_are_the_rows_times_the_weights():
     texts, y = corpus(60, 3)
     model = TextClassifier().fit(texts, y)
@@ -162,7 +228,6 @@ def test_balanced_classes_find_the_rare_one():
         (1, "other"),
         (b"a", b"b"),
         (datetime.date(2020, 1, 1), datetime.date(2021, 1, 1)),
-        (("a", 1), ("b", 2)),
     ],
 )
 def test_any_type_of_label(bad, good):
@@ -257,6 +322,7 @@ def test_very_few_texts(texts, y):
         (LABELS, {"sample_weight": [1]}, "8 finite numbers"),
         (LABELS, {"sample_weight": [-1] * 8}, "8 finite numbers"),
         (LABELS[1:], {}, "8 documents, but y has 7"),
+        (np.array([[1, np.nan], [np.nan, 1]] * 4), {}, "fillna"),
         (None, {}, "label for each document"),
         (np.linspace(0, 1, 8), {}, "quantity"),
         ([["a"], ["a", "b"]] * 4, {}, "MultiLabelBinarizer"),

@@ -82,8 +82,8 @@ cdef class SparseRows:
         cdef Py_ssize_t i, j, n_kept = 0, n_terms = 1, work_done = 0
         cdef int32_t term
         cdef Row x
-        # A term's count, negated, until it has its new number.
-        cdef int32_t[::1] numbers = np.zeros(self.n_terms, np.int32)
+        cdef int32_t[::1] n_holders = np.zeros(self.n_terms, np.int32)
+        cdef int32_t[::1] numbers = np.zeros(self.n_terms, np.int32)  # 0 is none yet.
         cdef Py_ssize_t most = self.offsets[self.n_rows] + self.n_rows
         cdef float[::1] values = np.empty(most, np.float32)
         cdef int32_t[::1] terms = np.empty(most, np.int32)
@@ -91,7 +91,7 @@ cdef class SparseRows:
         cdef double[::1] kept = np.ones(self.n_rows), lone = np.zeros(self.n_rows)
         with nogil:
             for j in range(self.offsets[0], self.offsets[self.n_rows]):
-                numbers[self.terms[j]] -= 1
+                n_holders[self.terms[j]] += 1
             for i in range(self.n_rows):
                 x = self.row(i)
                 values[n_kept], terms[n_kept] = 1, 0
@@ -99,10 +99,10 @@ cdef class SparseRows:
                 for j in range(x.size):
                     prefetch(&numbers[x.terms[min(j + AHEAD, x.size - 1)]])
                     term = x.terms[j]
-                    if numbers[term] == -1:
+                    if n_holders[term] == 1:
                         lone[i] += x.values[j] * x.values[j]
                         continue
-                    if numbers[term] < 0:
+                    if numbers[term] == 0:
                         numbers[term] = n_terms
                         n_terms += 1
                     kept[i] += x.values[j] * x.values[j]
@@ -185,11 +185,15 @@ cdef inline void add_dot(
 cdef inline void move(
     Row x, const float* steps, Py_ssize_t width, float* weights, int32_t* moving
 ) noexcept nogil:
-    """Add the row to each SVM's weights, times its step. Most steps are 0."""
+    """Add the row to each SVM's weights, times its step.
+
+    Most steps are 0, so the other SVMs are first listed in `moving`.
+    """
     cdef Py_ssize_t j, k, n_moving = 0
     for k in range(width):
-        moving[n_moving] = k
-        n_moving += steps[k] != 0
+        if steps[k] != 0:
+            moving[n_moving] = k
+            n_moving += 1
     for k in moving[:n_moving]:
         for j in range(x.size):
             weights[x.terms[j] * width + k] += steps[k] * x.values[j]
