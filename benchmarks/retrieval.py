@@ -153,6 +153,9 @@ def measure_alone(arguments):
     seconds = race({"fit": lambda: model.fit(texts)}, 3 * arguments.rounds)["fit"]
     print_row(f"Fit order 5 on {n_tokens:,} tokens of Brown", duration(seconds))
 
+
+def measure_neighbors(arguments):
+    print_header("Work", "Result")
     for case, vectorizer in {
         "10 neighbours of each zh_shopping review": None,
         'The same with `BM25(analyzer="word")`': BM25(analyzer="word"),
@@ -170,6 +173,7 @@ def main():
         "queries": compare_queries,
         "scoring": compare_scoring,
         "alone": measure_alone,
+        "neighbors": measure_neighbors,
     }.items():
         if arguments.wants(name):
             compare(arguments)

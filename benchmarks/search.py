@@ -7,7 +7,6 @@ import corpora
 import numpy as np
 import tantivy
 from harness import (
-    duration,
     parse_arguments,
     print_environment,
     print_header,
@@ -16,10 +15,9 @@ from harness import (
     race,
 )
 from opencc import OpenCC
-from scipy.sparse.csgraph import connected_components
 from sparse_dot_topn import sp_matmul_topn
 
-from sklearn_textrep import BM25, SearchIndex, SmoothedTfidf, Tokenizer
+from sklearn_textrep import BM25, SearchIndex, SmoothedTfidf, TextVectorizer, Tokenizer
 
 
 def compare_finding(arguments):
@@ -105,24 +103,51 @@ def compare_changes(arguments):
         print_race(f"{size:,} single adds, then search", race(runs, arguments.rounds))
 
 
-def compare_duplicates(arguments):
+def groups_by_peer(rows):
+    """Let each row that is in no group take the later ones that are close to it."""
+    links = sp_matmul_topn(rows, rows.T.tocsr(), top_n=100, threshold=0.9)
+    is_taken, groups = np.zeros(rows.shape[0], bool), []
+    for row, (start, end) in enumerate(itertools.pairwise(links.indptr)):
+        close = links.indices[start:end]
+        later = close[(close > row) & ~is_taken[close]]
+        if len(later) and not is_taken[row]:
+            is_taken[later] = True
+            groups.append([row, *sorted(later.tolist())])
+    return groups
+
+
+def compare_duplicates(arguments, is_default):
+    """The default index makes its rows in the call, so there the peer does too."""
     reviews = corpora.read_texts(arguments.data, "zh_shopping")
-    index = SearchIndex(SmoothedTfidf()).fit(reviews)
-    rows = index.vectorizer_.transform(reviews)
+    index = SearchIndex(None if is_default else SmoothedTfidf()).fit(reviews)
+    rows = None if is_default else index.vectorizer_.transform(reviews)
 
     def peer():
-        links = sp_matmul_topn(rows, rows.T.tocsr(), top_n=100, threshold=0.9)
-        return np.bincount(connected_components(links, directed=False)[1])
+        return groups_by_peer(
+            TextVectorizer().fit_transform(reviews) if is_default else rows
+        )
 
     def check(results):
-        sizes = results["sparse_dot_topn"]
-        assert sorted(map(len, results["ours"])) == sorted(sizes[sizes > 1])
+        assert results["ours"] == results["sparse_dot_topn"]
 
     runs = {"ours": lambda: index.duplicates(0.9), "sparse_dot_topn": peer}
-    print_race("Duplicates at 0.9, TF-IDF", race(runs, arguments.rounds, check))
-    default = SearchIndex().fit(reviews)
-    seconds = race({"ours": lambda: default.duplicates(0.9)}, arguments.rounds)
-    print_row("Duplicates at 0.9, default index", "", "", duration(seconds["ours"]), "")
+    title = f"Duplicates at 0.9, {'default index' if is_default else 'TF-IDF'}"
+    print_race(title, race(runs, arguments.rounds, check))
+
+
+def measure_intents(arguments):
+    records = list(corpora.read_records(arguments.data, "en_banking77"))[:6000]
+    index = SearchIndex().fit(record["text"] for record in records)
+    print_header("`min_score`", "Rows dropped", "With another intent", "Largest group")
+    for min_score in (0.9, 0.7):
+        groups = index.duplicates(min_score)
+        are_other = [
+            records[row]["label"] != records[first]["label"]
+            for first, *rest in groups
+            for row in rest
+        ]
+        counts = len(are_other), sum(are_other), max(map(len, groups))
+        print_row(*map(str, (min_score, *counts)))
 
 
 def main():
@@ -130,10 +155,13 @@ def main():
     print_environment("tantivy", "sparse_dot_topn")
     if arguments.wants("finding"):
         compare_finding(arguments)
+    if arguments.wants("intents"):
+        measure_intents(arguments)
     print_header("Case", "Peer", "Peer's time", "Ours", "Ratio")
     for name, compare in {
         "changes": compare_changes,
-        "duplicates": compare_duplicates,
+        "duplicates, TF-IDF": partial(compare_duplicates, is_default=False),
+        "duplicates, default": partial(compare_duplicates, is_default=True),
     }.items():
         if arguments.wants(name):
             compare(arguments)

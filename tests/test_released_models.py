@@ -6,18 +6,20 @@ saving the samples again would hide what users of that release will meet.
 
 import json
 import pickle
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from old_cosines import counting_unknown_terms
-from save_samples import add_batch, outputs
+from save_samples import add_batch, outputs, plain
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from support import load_samples
 
 from sklearn_textrep import BM25, OneHot, SearchIndex, SmoothedTfidf
 from sklearn_textrep._core.records import to_plain
+from sklearn_textrep.retrieval.bm25_part import BM25Part
 
 # scikit-learn's own estimators in the samples are from its oldest supported release.
 pytestmark = pytest.mark.filterwarnings(
@@ -52,10 +54,18 @@ PARTIAL = [sample for sample in SAMPLES if "outputs_after_batch" in sample.recor
 INDEXES = [sample for sample in SAMPLES if "outputs_after_add" in sample.record]
 
 
+def searching_for_each(part, live, search):
+    """Find neighbours as those releases did, so that their samples check the counts."""
+    search = search._replace(matches=[[]] * len(live.documents))
+    return part.search(live.documents, search)
+
+
 @pytest.fixture
 def model(sample, monkeypatch, request):
     if sample.path.parent.name == "v2" and "hybrid" in sample.name:
         request.getfixturevalue("fusing_ranks")
+    if sample.path.parent.name in ("v1", "v2", "v3", "v4"):
+        monkeypatch.setattr(BM25Part, "neighbors", searching_for_each)
     for module in sample.record["needs"]:
         pytest.importorskip(module, reason=f"this sample needs {module}")
     monkeypatch.chdir(sample.path.parent)  # Files are named by relative path.
@@ -84,7 +94,21 @@ def released(model, sample, key):
     if ignored and "search_many" in expected:
         found = counting_unknown_terms(model, sample.texts, expected["search_many"])
         return expected | {"search_many": found}
+    if sample.name == "index_synonyms" and sample.path.parent.name == "v3":
+        return expected | {"search_many": with_todays_synonyms(model, sample, expected)}
     return expected
+
+
+def with_todays_synonyms(index, sample, expected):
+    """A query with a synonym ranks as in a new index, and any other as it did."""
+    # That release also took so, a symbol and up for soup.
+    new = clone(index).fit(map(index.document, index.ids_), ids=index.ids_)
+    return [
+        plain(new.search(text, 3))
+        if re.search("颱風|台风|so.?up|ser.vice", text)
+        else hits
+        for text, hits in zip(sample.texts, expected["search_many"], strict=True)
+    ]
 
 
 def assert_as_released(model, sample, key="outputs"):
@@ -123,6 +147,17 @@ def test_add_goes_on_as_released(model, sample):
     add_batch(model, sample.batch)
     actual = outputs(model, sample.texts) | {"ids_": model.ids_}
     assert_same(actual, released(model, sample, "outputs_after_add"), sample.name)
+
+
+@pytest.mark.parametrize(
+    "sample", [s for s in INDEXES if s.name == "index_synonyms"], ids=str
+)
+def test_an_index_keeps_its_synonyms(model, sample):
+    for synonym, word in ("broth", "soup"), ("风暴", "台风"):
+        found = dict(model.search(synonym))
+        assert found.keys() == dict(model.search(word)).keys() != set()
+    # Its analyzer is a transformer's too, so it gets no later rules.
+    assert model.vectorizer_.build_analyzer()("3.10.2 Ελλάδα") == ["3.10.2", "ελλάδα"]
 
 
 @pytest.mark.parametrize("cls", [SmoothedTfidf, BM25])

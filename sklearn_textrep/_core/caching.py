@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable
 from functools import lru_cache, wraps
-from threading import Lock, RLock
+from threading import Lock, RLock, local
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-__all__ = ["ProcessLock", "SharedLock", "cached_property", "load_once"]
+__all__ = ["CallGuard", "ProcessLock", "SharedLock", "cached_property", "load_once"]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -25,6 +25,27 @@ class ProcessLock:
     def __call__(self) -> RLock:
         process = os.getpid()
         return self._locks.get(process) or self._locks.setdefault(process, RLock())
+
+
+class CallGuard:
+    """Refuses a call from within another on its thread. Used as ``with guard():``.
+
+    A signal handler or a callback would else see a change half made, or wait for a
+    lock that its own thread holds.
+    """
+
+    def __init__(self, subject: str) -> None:
+        self._subject, self._thread = subject, local()
+
+    def __call__(self) -> Lock:
+        # A lock and not a flag, as `with` lets go of it wherever an exception comes.
+        busy: Lock = vars(self._thread).setdefault("busy", Lock())
+        if busy.locked():
+            raise RuntimeError(
+                f"{self._subject} was used from within another call to it, such as by "
+                "a signal handler. Nothing was done. Try again after that call."
+            )
+        return busy
 
 
 class SharedLock:

@@ -13,12 +13,14 @@ from .._core.validation import FLOAT_DTYPE, Rule, number, one_of
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
 from ..counting.vocabulary import GivenTerms
+from ..text.analyzer import Analyzer
 from ..text.options import (
     TEXT_RULES,
     AnalyzerOption,
     TextOptions,
 )
 from ..text.profiles import SEARCH, SEARCH_AMONG_TERMS
+from ..text.respell import Respelling, loosened, search_forms
 from .model import Recipe, Weighting
 from .vectorizer import Vectorizer
 
@@ -38,6 +40,17 @@ def saturated_tf(tf: Array, norm: Array, k1: float) -> Array:
     """Give a value that rises from 0 toward 1, and is a half at tf = k1 * norm."""
     saturated: Array = tf / (tf + k1 * norm)
     return saturated
+
+
+@dataclass(frozen=True, eq=False)
+class SearchAnalyzer(Analyzer, kind="search_analyzer"):
+    """An index's analyzer. It is a class apart, so that saved ones keep their terms."""
+
+    @cached_property
+    def _respelling(self) -> Respelling | None:
+        if all(grams.family == "unspaced" for grams in self.grams):
+            return None  # Those scripts have no case and no stems.
+        return loosened(search_forms(self.cutter.stems, self.normalizer.lowercases))
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,7 +207,19 @@ class BM25(Vectorizer):
     def _recipe_for_search(self) -> Recipe:
         is_auto = self.analyzer == "auto" and self._text_options().is_auto
         profile = SEARCH if self.vocabulary is None else SEARCH_AMONG_TERMS
-        return self._recipe(profile=profile) if is_auto else self._recipe()
+        recipe = self._recipe(profile=profile) if is_auto else self._recipe()
+        if not recipe.analyzer.splits_words:
+            return recipe
+        return replace(recipe, analyzer=SearchAnalyzer(**recipe.analyzer.arguments()))
+
+    @property
+    def _is_default(self) -> bool:
+        """Whether nothing is set that would change its rows."""
+        given = vars(self) | {"n_jobs": None, "verbose": False}
+        return type(self) is BM25 and all(
+            type(given[name]) is type(default) and given[name] == default
+            for name, default in BM25().get_params().items()
+        )
 
     def _learns_weights(self) -> bool:
         return True

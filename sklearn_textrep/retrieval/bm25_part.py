@@ -3,13 +3,12 @@
 So adding a document takes the same time, however large the index is.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress, islice
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 
 from .._core.caching import cached_property
@@ -20,23 +19,26 @@ from ..counting.rows import Rows
 from ..counting.statistics import count_corpus
 from ..discrete.bm25 import BM25, BM25Weights, bm25_idf
 from ..discrete.model import Recipe, TermModel
+from ..discrete.text_vectorizer import TextVectorizer
 from ..text.analyzer import Analyzer, Batch
 from ..text.grams import SINGLE_WORDS, Grams
 from ..text.positions import join_rows, offsets_of, ranges
 from ..text.respell import light_terms
 from ..text.stream import BATCH_CHARACTERS, Stream
 from ..text.terms import NO_TERMS, Terms, columns_of
-from .fusion import bm25_scale
-from .holders import has_quotes, holds_all, phrases_of
+from .holders import count_phrase, has_quotes, holds_all, is_unspaced, phrases_of
 from .parts import Change, Live, Part, Search, Sought
 from .ranking import QUERIES_AT_ONCE, as_hits, as_vectors
 from .restemming import has_other_stems, with_installed_stems
+from .synonyms import Entry, Match
 
 _NO_ROWS = Rows(
     *(np.zeros(n, t) for n, t in [(0, "i4"), (0, "i4"), (1, "i8"), (0, "i8")])
 )
 
 _LIGHT_WEIGHT = 0.1
+# A synonym counts as this much of the query's own word, so that comes first.
+_SYNONYM_COUNT = 0.75
 # What holding a quoted phrase adds in a hybrid. No other part scores near it.
 _FUSED_LIFT = 500.0
 
@@ -49,6 +51,8 @@ class Queries(NamedTuple):
     # A single character adds to a hit's score, but makes no hit.
     is_minor: Array
     offsets: Offsets
+    # For a single query, the terms that are merged with their synonyms.
+    merged: Sequence[tuple[float, bool, Ids, Array]] = ()
 
 
 def query_analyzer(analyzer: Analyzer) -> Analyzer:
@@ -75,9 +79,10 @@ class BM25Part(Part, kind="bm25_part"):
         self._table, self._postings = terms.new_table(), Postings()
         self._postings.add(columns, counts, offsets, lengths, len(terms))
         self._known_idf: Array = np.empty(0)
-        # These two are worked out when asked for, and hold until the next change.
+        # These are worked out when asked for, and hold until the next change.
         self._fitted: BM25 | None = None
         self._is_frequent: Array | None = None
+        self._entries: dict[Entry, tuple[Ids, Array]] = {}
 
     @classmethod
     def fit(cls, vectorizer: BM25, documents: list[Any], may_be_empty: bool) -> Self:
@@ -111,6 +116,7 @@ class BM25Part(Part, kind="bm25_part"):
 
         def commit() -> Part:
             self._fitted = self._is_frequent = None
+            self._entries.clear()
             add()
             self._postings.remove(change.removed)
             return self
@@ -123,15 +129,13 @@ class BM25Part(Part, kind="bm25_part"):
         )
 
     def _learn(self, documents: list[Any]) -> TermModel:
-        stream = Stream.of(self._for_documents, documents, self._vectorizer)
+        stream = Stream.of(self.analyzer, documents, self._vectorizer)
         return self._recipe.learn(self._recipe.count(stream).statistics)[0]
 
     def _prepare_to_add(
         self, documents: list[Any], first_slot: int
     ) -> Callable[[], None]:
-        stream = Stream.of(
-            self._for_documents, documents, self._vectorizer, not first_slot
-        )
+        stream = Stream.of(self.analyzer, documents, self._vectorizer, not first_slot)
         corpus = count_corpus(stream, keep=Rows, first_seen=True)
         terms, given = corpus.statistics.terms, self._recipe.given
         ids = np.arange(len(terms), dtype=np.int32)
@@ -202,28 +206,30 @@ class BM25Part(Part, kind="bm25_part"):
         return self.holding(self._vectorizer, recipe, live, n_slots)
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
-        # A document's quotation marks ask for no phrase.
-        return self.search(live.documents, search, reads_quotes=False)
+        # A document asks for no phrase, and needs no single characters.
+        batches = Stream.of(self._for_queries, live.documents).batches
+        queries = (self._terms_of(batch, with_characters=False) for batch in batches)
+        return [hits for each in queries for hits in self._rank(each, search)]
 
-    def search(
-        self, queries: list[Any], search: Search, reads_quotes: bool = True
-    ) -> list[Hits]:
+    def search(self, queries: list[Any], search: Search) -> list[Hits]:
         found: list[Hits] = []
         for batch in Stream.of(self._for_queries, queries).batches:
-            first = len(found)
-            found += self._rank(self._terms_of(batch), search)
-            for row in first + self._may_have_holders(batch, reads_quotes):
-                found[row] = self._with_holders_first(queries[row], found[row], search)
-        if not search.is_fused:
-            return found
-        scale = bm25_scale(self._postings.n_documents)
-        return [[(slot, score * scale) for slot, score in hits] for hits in found]
+            ranked = self._rank(self._terms_of(batch), search)
+            for hits, is_phrase in zip(ranked, self._may_be_held(batch), strict=True):
+                query, matches = queries[len(found)], search.matches[len(found)]
+                if matches or is_phrase:
+                    terms = self._merged_terms(query, matches, search)
+                    [hits] = self._rank(terms, search) if matches else [hits]
+                if is_phrase:
+                    hits = self._with_holders_first(query, terms, hits, search)
+                found.append(hits)
+        return found
 
-    def _terms_of(self, batch: Batch) -> Queries:
+    def _terms_of(self, batch: Batch, with_characters: bool = True) -> Queries:
         terms = self._for_queries.scan(batch, self._table, False)
         is_minor = np.zeros(len(terms.ids), np.int32)
         are_ascii = all(type(q) is str and q.isascii() for q in batch.documents)
-        if self._for_characters is not None and not are_ascii:
+        if with_characters and self._for_characters is not None and not are_ascii:
             more = self._for_characters.scan(batch, self._table, False)
             flags = terms._replace(ids=is_minor), more._replace(ids=more.ids * 0 + 1)
             terms, is_minor = join_rows(terms, more), join_rows(*flags).ids
@@ -233,26 +239,73 @@ class BM25Part(Part, kind="bm25_part"):
             weights[np.isin(terms.ids, light, kind="table")] *= _LIGHT_WEIGHT
         return Queries(terms.ids, weights, is_minor.astype(np.uint8), terms.offsets)
 
+    def _merged_terms(
+        self, query: Any, matches: list[Match], search: Search
+    ) -> Queries:
+        """Make each term of a match one with its synonyms, as Lucene does.
+
+        Their counts add up, and they have the IDF of the commonest.
+        """
+        terms, merged = self._terms_of(self._for_queries.batch_of(query)), []
+        for match in matches:
+            others = [self._counts_of(entry, search) for entry in match.others]
+            if not (df := max(len(slots) for slots, _ in others)):
+                continue
+            idf = float(bm25_idf(np.array(df), self.n_documents))
+            [text] = search.through_steps([match.text])
+            own = self._terms_of(self._for_queries.batch_of(text))
+            rows = own.ids, own.is_minor, own.weights, self._idf(own.ids)
+            for id_, is_minor, weight, own_idf in zip(*rows, strict=True):
+                is_own = (terms.ids == id_) & (terms.is_minor == is_minor)
+                terms.weights[np.flatnonzero(is_own * terms.weights)[:1]] = 0
+                # A Chinese word is also a pair of characters, so it counts twice.
+                share = _SYNONYM_COUNT * (np.sum(own.ids == id_) if own_idf else 1)
+                lists = [(slots, share * counts) for slots, counts in others]
+                lists += [self._postings.counts_of(id_)] if own_idf else []
+                slots, counts = map(np.concatenate, zip(*lists, strict=True))
+                slots, places = np.unique(slots, return_inverse=True)
+                weight = weight * min(idf / own_idf, 1) if own_idf else idf
+                merged.append((weight, is_minor, slots, np.bincount(places, counts)))
+        return terms._replace(merged=merged)
+
+    def _counts_of(self, entry: Entry, search: Search) -> tuple[Ids, Array]:
+        """Give the documents that hold an entry, and how often each does."""
+        if entry in self._entries:
+            return self._entries[entry]
+        [text] = search.through_steps([entry.text])
+        by_pieces = self._for_pieces if is_unspaced(entry.text) else None
+        analyzer = by_pieces or (self._for_words if self._for_pieces else self.analyzer)
+        ids, offsets = analyzer.scan(analyzer.batch_of(text), self._table, False)
+        n_wanted = self._postings.n_slots if self._idf(ids).all() else 0
+        slots, _ = self._postings.with_all(ids, offsets, n_wanted)
+        documents = [search.documents[slot] for slot in slots.tolist()]
+        if len(ids) == 1:
+            counts = self._postings.counts_of(ids[0])[1][: len(slots)]
+        else:  # Having all of a phrase's terms is not quite holding it.
+            in_order = analyzer.with_grams(Grams("unspaced" if by_pieces else "words"))
+            counts = count_phrase(text, search.through_steps(documents), in_order)
+        if literal := entry.literal:
+            counts *= np.array([bool(literal.search(str(d))) for d in documents], bool)
+        return self._entries.setdefault(entry, (slots[counts > 0], counts[counts > 0]))
+
     def _rank(self, queries: Queries, search: Search) -> list[Hits]:
         postings, weights = self._postings, cast(BM25Weights, self._recipe.weighting)
         # The kernel's form of k1 * (1 - b + b * dl / avgdl).
         k_fixed = weights.k1 * (1 - weights.b)
-        k_per_term = weights.k1 * weights.b / (self._average_length() or 1)
+        avgdl = weights.average_length or postings.total_length / (
+            self.n_documents or 1
+        )
+        k_per_term = weights.k1 * weights.b / (avgdl or 1)
 
         def rank(start: int) -> Any:
             offsets = queries.offsets[start : start + QUERIES_AT_ONCE + 1]
-            block = queries._replace(offsets=offsets)
-            return postings.search(
-                *block, k_fixed, k_per_term, search.k, search.allowed
-            )
+            block = queries.ids, queries.weights, queries.is_minor, offsets
+            settings = k_fixed, k_per_term, search.k, search.allowed, queries.merged
+            return postings.search(*block, *settings)
 
         starts = range(0, len(queries.offsets) - 1, QUERIES_AT_ONCE)
         blocks = map_in_threads(rank, starts, search.n_threads)
         return [hits for block in blocks for hits in as_hits(*block)]
-
-    def _average_length(self) -> float:
-        frozen = cast(BM25Weights, self._recipe.weighting).average_length
-        return frozen or self._postings.total_length / (self.n_documents or 1)
 
     def _idf(self, ids: Ids) -> Array:
         """Give each term's IDF, which is 0 if a fit would now prune the term."""
@@ -291,31 +344,28 @@ class BM25Part(Part, kind="bm25_part"):
     def _all_ids(self) -> Ids:
         return np.arange(len(self._table), dtype=np.int32)
 
-    def _may_have_holders(self, batch: Batch, reads_quotes: bool) -> Array:
-        """Give the queries with quotes, and those whose characters a document has."""
+    def _may_be_held(self, batch: Batch) -> list[bool]:
+        """Tell which queries have quotes, or only characters that one document has."""
         if self._for_pieces is None:
-            return np.empty(0, int)
+            return [False] * len(batch.documents)
         texts = [query if isinstance(query, str) else "" for query in batch.documents]
-        is_wanted, whole = np.zeros(len(texts), bool), "".join(texts)
-        if not whole.isascii():
+        is_wanted = np.array(list(map(has_quotes, texts)), bool)
+        if not "".join(texts).isascii():
             pieces = self._for_pieces.scan(Batch(0, texts), self._table, False)
-            is_wanted = np.diff(self._postings.with_all(*pieces, 1)[1]) > 0
-        if has_quotes(whole):
-            is_wanted[list(map(has_quotes, texts))] = reads_quotes
-        return np.flatnonzero(is_wanted)
+            is_wanted |= np.diff(self._postings.with_all(*pieces, 1)[1]) > 0
+        return list(is_wanted)
 
-    def _with_holders_first(self, query: Any, hits: Hits, search: Search) -> Hits:
+    def _with_holders_first(
+        self, query: str, terms: Queries, hits: Hits, search: Search
+    ) -> Hits:
         """Lift the documents that hold a query's phrases.
 
         Having all of a phrase's terms is not quite holding it, so the text is read.
         """
-        if not isinstance(query, str):
-            return hits
         analyzer = self._recipe.analyzer
         phrases = phrases_of(analyzer.normalizer(query))
         if not phrases or not len(slots := self._slots_with(phrases, search.allowed)):
             return hits
-        terms = self._terms_of(self._for_queries.batch_of(query))
         holds = holds_all(phrases, analyzer.normalizer)
         # The best k are nearly always enough. If not, all of them are ranked.
         for k in (search.k, len(slots)):
@@ -325,14 +375,13 @@ class BM25Part(Part, kind="bm25_part"):
             if len(holders) == search.k or len(ranked) == len(slots):
                 break
         # The lift is more than any document can score without the phrases.
-        lift = float(terms.weights.sum())
+        lift = float(terms.weights.sum() + sum(term[0] for term in terms.merged))
         if not lift and self._postings.frequencies(terms.ids).any():
             return hits  # Its terms are pruned.
         lift = max(lift or 1, _FUSED_LIFT * (search.is_fused and has_quotes(query)))
         lifted = {slot: score + lift for slot, score in holders}
-        return [*lifted.items(), *(hit for hit in hits if hit[0] not in lifted)][
-            : search.k
-        ]
+        rest = (hit for hit in hits if hit[0] not in lifted)
+        return [*lifted.items(), *rest][: search.k]
 
     def _rank_among(
         self, slots: Ids, terms: Queries, hits: Hits, search: Search
@@ -368,31 +417,23 @@ class BM25Part(Part, kind="bm25_part"):
         return self._fitted
 
     def unit_rows(self, live: Live) -> Matrix:
-        columns, counts, offsets, lengths = self._postings.rows()
-        n_terms = len(self._table)
-        weighting = replace(
-            cast(BM25Weights, self._recipe.weighting),
-            idf=self._idf(self._all_ids()),
-            average_length=self._average_length(),
-        )
-        weights = weighting.weigh(Rows(columns, counts, offsets, lengths))
-        matrix = sparse.csr_array((weights, columns, offsets), (len(lengths), n_terms))
-        return as_vectors(matrix[live.slots], unit_length=True)
+        if self._vectorizer._is_default:
+            # BM25 sees little but the rare words, so it finds unlike texts alike.
+            return as_vectors(TextVectorizer().fit_transform(live.documents), True)
+        return super().unit_rows(live)
 
     def sought(self, query: Any) -> Sought:
         terms = self._for_queries(query)
         idf = self._idf(Terms.from_strings(terms).ids_in(self._table))
-        return Sought.without_function_words(
-            list(compress(terms, idf)), self._for_documents
-        )
+        return Sought.without_function_words(list(compress(terms, idf)), self.analyzer)
 
     @cached_property
-    def _for_documents(self) -> Analyzer:
+    def analyzer(self) -> Analyzer:
         return self._vectorizer._with_overrides(self._recipe.analyzer)
 
     @cached_property
     def _takes_any_text(self) -> bool:
-        analyzer = self._for_documents
+        analyzer = self.analyzer
         # The call loads the dictionary, which may fail.
         return analyzer.takes_plain_text and not analyzer("")
 
@@ -402,13 +443,13 @@ class BM25Part(Part, kind="bm25_part"):
 
     @cached_property
     def _for_words(self) -> Analyzer:
-        return self._for_documents.with_grams(*SINGLE_WORDS)
+        return self.analyzer.with_grams(*SINGLE_WORDS)
 
     @cached_property
     def _for_characters(self) -> Analyzer | None:
         pieces = self._for_pieces
         is_used = pieces is not None and pieces.splits_words
-        return self._for_documents.with_grams(Grams("unspaced")) if is_used else None
+        return self.analyzer.with_grams(Grams("unspaced")) if is_used else None
 
     @cached_property
     def _light(self) -> Terms:
@@ -420,7 +461,7 @@ class BM25Part(Part, kind="bm25_part"):
     @cached_property
     def _for_pieces(self) -> Analyzer | None:
         """What gives the characters within words, if the index holds all of those."""
-        analyzer = self._for_documents
+        analyzer = self.analyzer
         pieces = [grams for grams in analyzer.grams if grams.family == "unspaced"]
         if not pieces or self._recipe.given.is_fixed:
             return None

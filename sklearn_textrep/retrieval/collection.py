@@ -1,11 +1,12 @@
 """An index's documents, their ids and its parts, which change together."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import count, filterfalse, islice
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._core.caching import ProcessLock, SharedLock
+from .._core.caching import CallGuard, ProcessLock, SharedLock
 from .._core.records import Saveable, to_plain
 from .._core.resources import Result
 from .._core.typing import Array
@@ -78,6 +79,7 @@ class Collection(Saveable, kind="collection"):
         self._has_checked_stems = False
         # Writers take turns, and shut readers out only for the moment of the change.
         self._turn, self._lock = ProcessLock(), SharedLock()
+        self._guard = CallGuard("The index")
         # The rest of a change that an exception or a fork has cut short.
         self._unfinished: Callable[[], None] | None = None
 
@@ -89,24 +91,27 @@ class Collection(Saveable, kind="collection"):
             is_behind = self._unfinished or (refreshes and is_stale)
             return [] if is_behind else [work(self._shelf)]
 
-        for result in self._lock.shared(work_if_ready):
-            return result
-        with self._turn():
-            shelf = self._caught_up() if refreshes else self._finished()
-            if refreshes and shelf.is_stale:  # So no other thread is reading its parts.
-                live = shelf.live()
-                shelf.parts = tuple(part.refreshed(live) for part in shelf.parts)
-            return work(shelf)
+        with self._guard():
+            for result in self._lock.shared(work_if_ready):
+                return result
+            with self._turn():
+                shelf = self._caught_up() if refreshes else self._finished()
+                if refreshes and shelf.is_stale:  # So no other thread reads its parts.
+                    live = shelf.live()
+                    shelf.parts = tuple(part.refreshed(live) for part in shelf.parts)
+                return work(shelf)
 
     def add(self, documents: list[Any], ids: list[Hashable] | None) -> None:
-        with self._turn():
+        with self._guard(), self._turn():
             shelf, first = self._finished(), self._next_number
             if ids is None:
                 if first is None:
                     raise InvalidInputError(
                         "This index was fitted with ids, so add needs ids too."
                     )
-                ids = list(range(first, first + len(documents)))
+                # An id such as 3.0 is no int, but takes that number.
+                free = filterfalse(shelf.slot_of.__contains__, count(first))
+                ids = list(islice(free, len(documents)))
             numbers = [id_ + 1 for id_ in ids if isinstance(id_, int)]
             following = None if first is None else max([first, *numbers])
             gone = [id_ for id_ in ids if id_ in shelf.slot_of]
@@ -121,7 +126,7 @@ class Collection(Saveable, kind="collection"):
                 self._change(gone, ids, documents, following)
 
     def remove(self, ids: list[Hashable]) -> None:
-        with self._turn():
+        with self._guard(), self._turn():
             self._finished()
             for id_ in ids:
                 if id_ not in self._shelf.slot_of:
@@ -207,7 +212,7 @@ class Collection(Saveable, kind="collection"):
         return self._shelf
 
     def arguments(self) -> dict[str, Any]:
-        with self._turn():
+        with self._guard(), self._turn():
             # Nothing is saved of the documents that were removed.
             self._shelf = shelf = self._caught_up().compacted()
             return {

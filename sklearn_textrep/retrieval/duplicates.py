@@ -1,10 +1,9 @@
-"""Groups of rows that are linked by high cosines."""
+"""Groups of rows that are each close to the first of their group."""
 
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from .._core.typing import Array, Matrix
 from .._kernels.retrieval.similar_rows import group_similar
@@ -47,12 +46,11 @@ def _sparse_groups(units: Matrix, least: float) -> Array:
 
 def _dense_groups(units: Array, least: float) -> Array:
     n_rows = len(units)
-    labels, size = np.arange(n_rows), max(_SCORES_AT_ONCE // n_rows, 1)
+    firsts, size = np.arange(n_rows), max(_SCORES_AT_ONCE // (n_rows or 1), 1)
     for start in range(0, n_rows, size):
-        rows, others = np.nonzero(
-            units[start : start + size] @ units[start:].T >= least
-        )
-        links = np.ones(len(rows), bool), (labels[start + rows], labels[start + others])
-        graph = sparse.coo_array(links, (n_rows, n_rows))
-        labels = connected_components(graph, directed=False)[1][labels]
-    return labels
+        are_close = units[start : start + size] @ units[start:].T >= least
+        for row, is_close in enumerate(are_close, start):
+            if firsts[row] == row:  # It takes the later rows that have no group yet.
+                later = firsts[row:]
+                later[is_close[row - start :] & (later > row)] = row
+    return firsts

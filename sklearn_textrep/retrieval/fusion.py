@@ -1,7 +1,7 @@
-"""One ranking from several: those of a hybrid's parts, or of a query's wordings."""
+"""One ranking from those of a hybrid's parts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -35,17 +35,4 @@ def fused(rankings: Sequence[Hits], weights: Sequence[float], depth: int) -> Hit
         least = last if len(hits) >= depth else min(last, 0)
         for slot in scores:
             scores[slot] += weight * own.get(slot, least)
-    return _ranked(scores)
-
-
-def best_of(rankings: Iterable[tuple[Hits, float]]) -> Hits:
-    """Give each document its best score under any wording."""
-    scores: dict[int, float] = {}
-    for hits, factor in rankings:
-        for slot, score in hits:
-            scores[slot] = max(scores.get(slot, -math.inf), min(score, score * factor))
-    return _ranked(scores)
-
-
-def _ranked(scores: dict[int, float]) -> Hits:
     return sorted(scores.items(), key=lambda hit: (-hit[1], hit[0]))

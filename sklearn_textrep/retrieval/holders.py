@@ -1,15 +1,25 @@
-"""The phrases of a query that a document must hold, to come first."""
+"""The phrases of a query, and the documents that hold them."""
 
 import re
 import unicodedata
 from collections.abc import Callable
 from itertools import groupby, pairwise
+from typing import Any
 
+import numpy as np
+
+from .._core.typing import Array
+from .._kernels.text.term_table import TermTable
+from ..text.analyzer import Analyzer
 from ..text.normalize import Normalizer
+from ..text.positions import concatenate
 from ..text.respell import without_accents
+from ..text.stream import Stream
+from ..words.scripts import UNSPACED
 
 _QUOTED = re.compile(r'["＂“”「『]([^"＂“”「」『』]+)["＂“”」』]')
-_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\U0010ffff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]+")
+is_unspaced = _UNSPACED.fullmatch
 
 
 def has_quotes(query: str) -> bool:
@@ -42,12 +52,28 @@ def holds_all(phrases: list[str], fold: Normalizer) -> Callable[[str], bool]:
     return holds
 
 
+def count_phrase(phrase: Any, documents: list[Any], analyzer: Analyzer) -> Array:
+    """Tell how often each document has the phrase's terms in a row."""
+    table = TermTable()
+    wanted = analyzer.scan(analyzer.batch_of(phrase), table, True).ids
+    batches = Stream.of(analyzer, documents).batches if documents else ()
+    ids, offsets = concatenate([analyzer.scan(b, table, False) for b in batches])
+    rows = np.repeat(np.arange(len(documents)), np.diff(offsets))
+    starts = np.arange(len(ids) - len(wanted) + 1)
+    for step, id_ in enumerate(wanted):
+        at = starts + step
+        starts = starts[(ids[at] == id_) & (rows[at] == rows[starts])]
+    return np.bincount(rows[starts], minlength=len(documents))
+
+
 def _search_for(phrase: str) -> Callable[[str], bool]:
-    runs = _runs(phrase)
-    pattern = re.escape(runs[0])
-    for before, run in pairwise(runs):
-        is_needed = _kind(before[-1]) == _kind(run[0]) == "digit"
-        pattern += (r"[\W_]+" if is_needed else r"[\W_]*") + re.escape(run)
+    pattern = ""
+    for before, run in pairwise([" ", *_runs(phrase)]):
+        if pattern:
+            is_needed = _kind(before[-1]) == _kind(run[0]) == "digit"
+            pattern += r"[\W_]+" if is_needed else r"[\W_]*"
+        # A hyphen may part any letters, as the index takes e-mail for email.
+        pattern += ("-?" if _kind(run[0]) == "letter" else "").join(map(re.escape, run))
     find = re.compile(pattern).search
     # 8元 is not in 848元, nor "new" in "renew". But T恤 is in XT恤.
     kept_whole = {"digit"} if _UNSPACED.search(phrase) else {"digit", "letter"}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy import sparse
@@ -23,12 +23,14 @@ from ..contextual.sentence import reading_queries
 from ..counting.rows import Rows
 from ..counting.vocabulary import Selection
 from ..discrete.vectorizer import Vectorizer
+from ..text.analyzer import Analyzer
 from ..text.in_force import clone_with_analyzers
 from ..text.positions import concatenate
 from ..text.terms import Terms
 from .parts import Change, Live, Part, Search, Sought
 from .ranking import Vectors, as_vectors
 from .restemming import clone_with_installed_stems, has_other_stems
+from .synonyms import Match
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,19 +129,16 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return replace(self.refreshed(live), slots=slots)
 
     def search(self, queries: list[Any], search: Search) -> list[Hits]:
-        if self.vectors is None:
-            return [[] for _ in queries]
-        return self._search(self.vectors, self._encode_queries(queries), search)
+        queries = list(map(_with_synonyms, queries, search.matches))
+        return self._search(self._encode_queries(queries), search)
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
-        if self.vectors is None:
-            return self.search(live.documents, search)
-        return self._search(self.vectors, self._matrix(), search)
+        return self._search(self._matrix(), search)
 
-    def _search(self, vectors: Vectors, queries: Matrix, search: Search) -> list[Hits]:
+    def _search(self, queries: Matrix, search: Search) -> list[Hits]:
         allowed = None if search.allowed is None else search.allowed[self.slots]
         settings = search.k, search.n_threads, allowed, self.slots, search.is_fused
-        return vectors.search(queries, *settings)
+        return cast(Vectors, self.vectors).search(queries, *settings)
 
     def _matrix(self) -> Matrix:
         matrix = self.vectors and self.vectors.matrix()
@@ -163,16 +162,30 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     def unit_rows(self, live: Live) -> Matrix:
         return as_vectors(self._matrix(), unit_length=True)
 
-    def sought(self, query: Any) -> Sought | None:
+    @property
+    def analyzer(self) -> Analyzer | None:
         first = steps_of(self.vectorizer)[0]
-        if not _has_term_columns(first):
+        if self.vectors is None or not _has_term_columns(first):
+            return None
+        step: Vectorizer = first
+        return step._with_overrides(step._usable_model().analyzer.for_text)
+
+    def sought(self, query: Any) -> Sought | None:
+        first, analyzer = steps_of(self.vectorizer)[0], self.analyzer
+        if analyzer is None:
             if self.vectors is not None and sparse.issparse(self.vectors.matrix()):
                 warn_of_unknown_spans(first)
             return None
-        model = first._usable_model()
-        analyzer = first._with_overrides(model.analyzer.for_text)
-        terms = analyzer(query)
-        return Sought(list(compress(terms, model.terms.find(terms) >= 0)), analyzer)
+        terms, known = analyzer(query), first._usable_model().terms
+        return Sought(list(compress(terms, known.find(terms) >= 0)), analyzer)
+
+
+def _with_synonyms(query: Any, matches: list[Match]) -> Any:
+    """Add the synonyms to a query, and its own words again, so that they weigh more."""
+    words = [each.text for match in matches for each in (match, *match.others)]
+    if not words:
+        return query
+    return ", ".join([query, *words]) if isinstance(query, str) else [*query, *words]
 
 
 def warn_of_unknown_spans(step: object) -> None:
@@ -214,14 +227,19 @@ def _takes_any_addition(vectorizer: Any) -> bool:
     return holds_any_count and Selection.of(vectorizer).keeps_what_it_kept
 
 
+def outer_steps(vectorizer: Any) -> list[Any]:
+    """Give the steps within Pipelines. A frozen one stays whole."""
+    if not isinstance(vectorizer, Pipeline):
+        return [vectorizer]
+    steps = (s for _, s in vectorizer.steps if s not in (None, "passthrough"))
+    return [inner for step in steps for inner in outer_steps(step)]
+
+
 def learns(vectorizer: Any) -> bool:
     """Tell whether a document's row depends on the other documents."""
-    if isinstance(vectorizer, Pipeline):
-        steps = (s for _, s in vectorizer.steps if s not in (None, "passthrough"))
-        return any(map(learns, steps))
     # In scikit-learn 1.6, HashingVectorizer's tags claim that it needs a fit.
-    is_fixed = isinstance(vectorizer, FrozenEstimator | HashingVectorizer)
-    return not is_fixed and bool(get_tags(vectorizer).requires_fit)
+    fixed, steps = (FrozenEstimator, HashingVectorizer), outer_steps(vectorizer)
+    return any(not isinstance(s, fixed) and get_tags(s).requires_fit for s in steps)
 
 
 def _rows(matrix: Matrix, texts: list[Any]) -> Matrix:

@@ -8,6 +8,8 @@ from .._core.typing import Array, Hits, Matrix, Offsets
 from ..text.analyzer import Analyzer
 from ..text.respell import light_terms
 from ..words.stop_words import BUILT_IN
+from .ranking import as_vectors
+from .synonyms import Match
 
 
 class Live(NamedTuple):
@@ -33,8 +35,12 @@ class Search(NamedTuple):
     allowed: Array | None
     # Each slot's document.
     documents: Sequence[Any]
-    # Whether the scores are scaled, so that they can be added to another part's.
+    # Whether the scores will be added to another part's.
     is_fused: bool = False
+    # The synonyms that each query calls up.
+    matches: Sequence[list[Match]] = ()
+    # Makes of texts what a BM25 at the end of a Pipeline gets.
+    through_steps: Callable[[list[Any]], list[Any]] = list
 
 
 class Sought(NamedTuple):
@@ -52,6 +58,11 @@ class Sought(NamedTuple):
 
 class Part(Saveable):
     """One vectorizer's view of the documents. Its hits are slots."""
+
+    @property
+    def analyzer(self) -> Analyzer | None:
+        """What gives its tokens, if it is one of ours that reads the texts."""
+        return None
 
     def prepare(self, change: Change) -> Callable[[], "Part"]:
         """Do all that can fail, and change nothing.
@@ -85,14 +96,14 @@ class Part(Saveable):
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
         """Search for each document."""
-        return self.search(live.documents, search)
+        raise NotImplementedError
 
     def fitted_vectorizer(self, live: Live) -> Any:
         raise NotImplementedError
 
     def unit_rows(self, live: Live) -> Matrix:
         """Give each document's vector at length 1."""
-        raise NotImplementedError
+        return as_vectors(self.fitted_vectorizer(live).transform(live.documents), True)
 
     def sought(self, query: Any) -> Sought | None:
         """Say what a query looks for in a document, if it matches terms."""

@@ -6,15 +6,16 @@ from typing import Any, cast
 
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 
-from .._core.typing import Hits, Matrix
+from .._core.typing import Hits
 from ..compose.steps import steps_of
 from ..counting.vocabulary import GivenTerms
+from ..text.analyzer import Analyzer
 from ..text.in_force import clone_with_analyzers
 from ..text.read import iterate_documents
 from .bm25_part import BM25Part
-from .matrix_part import learns, warn_of_unknown_spans
+from .matrix_part import learns, outer_steps, warn_of_unknown_spans
 from .parts import Change, Live, Part, Search, Sought
 from .restemming import clone_with_installed_stems, has_other_stems
 
@@ -30,7 +31,7 @@ class PipelinePart(Part, kind="pipeline_part"):
     def indexing(self, live: Live, n_slots: int) -> "PipelinePart":
         """Fit the earlier steps again, and index what they make of the documents."""
         part = PipelinePart(clone_with_analyzers(self.pipeline))
-        *before, last = _outer_steps(part.pipeline)
+        *before, last = outer_steps(part.pipeline)
         if before and live.documents:
             make_pipeline(*before).fit(list(live.documents))
         bm25 = steps_of(last)[-1]
@@ -49,7 +50,7 @@ class PipelinePart(Part, kind="pipeline_part"):
         return part
 
     def prepare(self, change: Change) -> Callable[[], Part]:
-        if self.bm25 is None or any(map(learns, _outer_steps(self.pipeline)[:-1])):
+        if self.bm25 is None or any(map(learns, outer_steps(self.pipeline)[:-1])):
             n_slots = change.first_slot + len(change.added)
             part = self.indexing(change.result(), n_slots)
             return lambda: part
@@ -59,6 +60,10 @@ class PipelinePart(Part, kind="pipeline_part"):
         return lambda: PipelinePart(self.pipeline, cast(BM25Part, commit()))
 
     @property
+    def analyzer(self) -> Analyzer | None:
+        return self.bm25 and self.bm25.analyzer
+
+    @property
     def is_stale(self) -> bool:
         return self.bm25 is None
 
@@ -66,7 +71,7 @@ class PipelinePart(Part, kind="pipeline_part"):
         return self.compacted(live) if self.is_stale else self
 
     def restemmed(self, live: Live, n_slots: int) -> Part:
-        is_frozen = isinstance(_outer_steps(self.pipeline)[-1], FrozenEstimator)
+        is_frozen = isinstance(outer_steps(self.pipeline)[-1], FrozenEstimator)
         in_bm25 = self.bm25 is not None and self.bm25.has_other_stems and not is_frozen
         if not (in_bm25 or has_other_stems(self.pipeline)):
             return self
@@ -82,9 +87,12 @@ class PipelinePart(Part, kind="pipeline_part"):
         return {"pipeline": self.pipeline, "bm25": self.bm25}
 
     def search(self, queries: list[Any], search: Search) -> list[Hits]:
-        if self.bm25 is None or not self.bm25.n_documents:
-            return [[] for _ in queries]  # The steps may not be fitted.
-        return self.bm25.search(self._through_steps(queries), search)
+        search = search._replace(through_steps=self._through_steps)
+        return cast(BM25Part, self.bm25).search(self._through_steps(queries), search)
+
+    def neighbors(self, live: Live, search: Search) -> list[Hits]:
+        live = live._replace(documents=self._through_steps(live.documents))
+        return cast(BM25Part, self.bm25).neighbors(live, search)
 
     def fitted_vectorizer(self, live: Live) -> Any:
         if not live.documents:
@@ -93,9 +101,6 @@ class PipelinePart(Part, kind="pipeline_part"):
             twin = clone_with_analyzers(self.pipeline)
             self._fitted = twin.fit(list(live.documents), None)
         return self._fitted
-
-    def unit_rows(self, live: Live) -> Matrix:
-        return cast(BM25Part, self.bm25).unit_rows(live)
 
     def sought(self, query: Any) -> Sought | None:
         steps = steps_of(self.pipeline)
@@ -108,11 +113,3 @@ class PipelinePart(Part, kind="pipeline_part"):
         for step in steps_of(self.pipeline)[:-1] if documents else ():
             documents = step.transform(documents)
         return list(iterate_documents(documents, True))
-
-
-def _outer_steps(vectorizer: Any) -> list[Any]:
-    """Give the steps within Pipelines. A frozen one stays whole."""
-    if not isinstance(vectorizer, Pipeline):
-        return [vectorizer]
-    steps = (s for _, s in vectorizer.steps if s not in (None, "passthrough"))
-    return [inner for step in steps for inner in _outer_steps(step)]

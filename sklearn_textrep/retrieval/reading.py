@@ -31,7 +31,8 @@ def read_documents(X: Documents, reader: Reader, fits: bool = False) -> list[Any
     for row, document in enumerate(iterate_documents(X, fits=fits)):
         if reader.input != "content" or type(document) is not str:
             document = reader.decode(document, row)
-            document = list(document) if isinstance(document, list) else document
+            if isinstance(document, list | np.ndarray):
+                document = document.copy()
             document = "" if is_missing(document) else number_as_text(document)
         documents.append(document)
     return documents

@@ -1,9 +1,11 @@
 """Searching a collection of documents."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import compress
+from operator import mul
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -12,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from .._core.base import Estimator
-from .._core.caching import ProcessLock, load_once
+from .._core.caching import CallGuard, ProcessLock, load_once
 from .._core.caller import warn_of_data, warn_of_setting
 from .._core.resources import count_threads
 from .._core.typing import Documents, FilePath, Hits
@@ -27,6 +29,7 @@ from .._core.validation import (
     number,
 )
 from ..compose.steps import steps_of
+from ..counting.vocabulary import EmptyVocabularyError
 from ..discrete.bm25 import BM25
 from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
@@ -36,16 +39,16 @@ from ..text.tokenizer import Tokenizer
 from .bm25_part import BM25Part, query_analyzer
 from .collection import Collection, Shelf
 from .duplicates import equal_groups, similar_groups
-from .fusion import DEPTH, best_of, fused
+from .fusion import DEPTH, bm25_scale, fused
 from .matrix_part import MatrixPart
 from .parts import Live, Part, Search, Sought
 from .pipeline_part import PipelinePart
 from .reading import ids_for, read_documents, read_ids, take_reader
-from .synonyms import Synonyms
+from .synonyms import Match, Synonyms
 
 IdHits: TypeAlias = list[tuple[Any, float]]
 
-_FIRST_ADD = ProcessLock()
+_FIRST_ADD, _FIRST_ADD_GUARD = ProcessLock(), CallGuard("An index")
 _MIN_SCORE = Rule(
     "a cosine above 0, and 1 at most",
     lambda value: number(0, 1).accepts(value) and value,
@@ -76,7 +79,7 @@ class SearchIndex(Estimator[Collection]):
     weights : list of float, default=None
         A factor for each part of a hybrid. None is 1 for each. A change needs no fit.
     synonyms : list of lists of str, or path, default=None
-        Groups of words that find each other, or a file with a group on each line.
+        Groups of words that find each other, or a file of them in Solr's format.
     n_jobs : int, default=None
         The number of threads for many queries. -1 is one for each core.
 
@@ -134,16 +137,13 @@ class SearchIndex(Estimator[Collection]):
     }
 
     def fit(
-        self, X: Documents, y: object = None, *, ids: Iterable[Hashable] | None = None
+        self, X: Documents, y: Any = None, *, ids: Iterable[Hashable] | None = None
     ) -> Self:
         """Index the documents `X`. Without `ids`, they are numbered from 0.
 
-        ``fit([], ids=[])`` makes an empty index.
+        The ids may also come second, as `y`. ``fit([], ids=[])`` makes an empty index.
         """
-        if y is not None and ids is None:
-            warn_of_setting(
-                "y is not used. To give the documents ids, pass them as ids=."
-            )
+        ids = y if ids is None else ids
         self._model = self._collect(X, ids, may_be_empty=ids is not None)
         return self
 
@@ -154,7 +154,7 @@ class SearchIndex(Estimator[Collection]):
         those of a new `fit`. If this fails, the index is as it was.
         """
         if self._model is None:
-            with _FIRST_ADD():  # Threads may each bring a first batch.
+            with _FIRST_ADD_GUARD(), _FIRST_ADD():  # Each thread may bring a batch.
                 if self._model is None:
                     self._model = self._collect(X, ids, may_be_empty=True)
                     return self
@@ -186,16 +186,12 @@ class SearchIndex(Estimator[Collection]):
         texts = read_documents(queries, replace(collection.reader, input="content"))
         ids = None if among is None else read_ids("among", among)
 
-        synonyms = collection.synonyms
-        wordings = list(map(synonyms.wordings, texts)) if synonyms.groups else []
-        asked = [wording for each in wordings for wording, _ in each] or texts
-
         def hits(shelf: Shelf) -> list[IdHits]:
             search = self._search(shelf, k, ids)
-            if not texts:
-                return []
-            found = self._fused(shelf, search, lambda part: part.search(asked, search))
-            found = _per_query(found, wordings) if len(found) > len(texts) else found
+            if not (texts and shelf.slot_of):  # With no documents, nothing is fitted.
+                return [[] for _ in texts]
+            search = search._replace(matches=_matches(collection, shelf, texts))
+            found = self._fused(shelf, search, lambda part: part.search(texts, search))
             return _by_id(found, shelf, k)
 
         return collection.read(hits)
@@ -206,10 +202,13 @@ class SearchIndex(Estimator[Collection]):
         def hits(shelf: Shelf) -> list[IdHits]:
             live, search = shelf.live(), self._search(shelf, k, None)
             search = search._replace(k=search.k + 1)  # A document finds itself too.
-            found = self._fused(
-                shelf, search, lambda part: part.neighbors(live, search)
+            if not live.documents:
+                return []
+            found = self._fused(shelf, search, lambda p: p.neighbors(live, search))
+            pairs = zip(live.slots.tolist(), found, strict=True)
+            return _by_id(
+                ([h for h in hits if h[0] != s] for s, hits in pairs), shelf, k
             )
-            return _by_id(map(_without, live.slots.tolist(), found), shelf, k)
 
         return self._fitted.read(hits)
 
@@ -225,35 +224,37 @@ class SearchIndex(Estimator[Collection]):
         collection = self._fitted
         [query] = read_documents([query], replace(collection.reader, input="content"))
 
-        wordings = [wording for wording, _ in collection.synonyms.wordings(query)]
-
         def sought(shelf: Shelf) -> tuple[Any, list[Sought]]:
-            found = (part.sought(each) for part in shelf.parts for each in wordings)
-            return _document(shelf, id), list(filter(None, found))
+            [matches] = _matches(collection, shelf, [query])
+            asked = [query, *(e.text for match in matches for e in match.others)]
+            found = [part.sought(each) for part in shelf.parts for each in asked]
+            by_default = map(_sought_by_default, asked)
+            return _document(shelf, id), list(filter(None, found)) or list(by_default)
 
         (document, found), matches = collection.read(sought), []
-        for terms, analyzer in found or map(_sought_by_default, wordings):
+        for terms, analyzer in found:
             analysis = analyzer.analyze(document)
             wanted = np.isin(analysis.terms["id"], analysis.vocabulary.find(terms))
             matches.append(analysis.pieces(wanted)[1])
         return joined(np.concatenate(matches))
 
     def duplicates(self, min_score: float) -> list[list[Any]]:
-        """Give the groups of ids that cosines of `min_score` or more link together.
+        """Give groups of ids. Each has a cosine of `min_score` with its group's first.
 
-        The cosine is that of the vectorizer's rows, or of a hybrid's first. A document
-        is in a group if it is that close to any one of the others. Equal texts that
-        have no terms are a group too.
+        Keep that first, and drop the rest. The default index compares the rows of
+        `TextVectorizer`, and any other those of its vectorizer, or of a hybrid's first.
+        Equal texts that have no terms are a group too.
         """
         _MIN_SCORE.check("min_score", min_score)
 
         def vectors(shelf: Shelf) -> tuple[list[Any], list[Any], Any]:
             ids, live = shelf.live_ids(), shelf.live()
-            return ids, live.documents, shelf.parts[0].unit_rows(live) if ids else None
+            with suppress(EmptyVocabularyError):
+                if ids:
+                    return ids, live.documents, shelf.parts[0].unit_rows(live)
+            return ids, live.documents, np.zeros((len(ids), 1))
 
         ids, documents, units = self._fitted.read(vectors)
-        if not ids:
-            return []
         groups = similar_groups(units, min_score) + equal_groups(units, documents)
         return [[ids[row] for row in rows] for rows in sorted(groups)]
 
@@ -316,7 +317,9 @@ class SearchIndex(Estimator[Collection]):
             return ask(shelf.parts[0])
         weights = self._weights(len(shelf.parts))
         found = map(ask, compress(shelf.parts, weights))
-        weights = list(filter(None, weights))
+        scale = bm25_scale(len(shelf.slot_of))
+        scales = (1 if isinstance(part, MatrixPart) else scale for part in shelf.parts)
+        weights = list(filter(None, map(mul, weights, scales)))
         return [fused(each, weights, search.k) for each in zip(*found, strict=True)]
 
     def _part(self, vectorizer: Any, live: Live, may_be_empty: bool) -> Part:
@@ -356,11 +359,16 @@ class SearchIndex(Estimator[Collection]):
         return self._model is not None and attribute == "n_documents_"
 
 
-def _per_query(
-    found: list[Hits], wordings: list[list[tuple[Any, float]]]
-) -> list[Hits]:
-    rest = iter(found)
-    return [best_of((next(rest), factor) for _, factor in each) for each in wordings]
+def _matches(
+    collection: Collection, shelf: Shelf, texts: list[Any]
+) -> list[list[Match]]:
+    """Find synonyms by the index's own words or, if it has none, by the default's."""
+    synonyms = collection.synonyms
+    if not (synonyms.groups or synonyms.one_way):
+        return [[]] * len(texts)
+    own = (a for part in shelf.parts if (a := part.analyzer) and a.cuts_words)
+    analyzer = next(own, None) or _default_analyzers()[1]
+    return [synonyms.matches(text, analyzer) for text in texts]
 
 
 def _by_id(found: Iterable[Hits], shelf: Shelf, k: int) -> list[IdHits]:
@@ -368,11 +376,8 @@ def _by_id(found: Iterable[Hits], shelf: Shelf, k: int) -> list[IdHits]:
     return [[(ids[slot], score) for slot, score in hits[:k]] for hits in found]
 
 
-def _without(slot: int, hits: Hits) -> Hits:
-    return [hit for hit in hits if hit[0] != slot]
-
-
 def _document(shelf: Shelf, id_: Hashable) -> Any:
+    [id_] = read_ids("id", [id_])
     if id_ not in shelf.slot_of:
         raise KeyError(f"No document has the id {id_!r}.")
     return shelf.documents[shelf.slot_of[id_]]

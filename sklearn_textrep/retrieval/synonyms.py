@@ -1,42 +1,63 @@
-"""Groups of words that find each other, as other wordings of a query."""
+"""Words that find each other, and where a query has them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, islice, product
+from itertools import accumulate
 from os import PathLike
 from typing import Any, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
-from .._core.caching import cached_property, load_once
+from .._core.caching import cached_property
 from .._core.records import Record
-from .._core.typing import FilePath
 from .._core.validation import COLLECTION, InvalidInputError
-from ..text.respell import Stems, without_accents
-from ..text.tokenizer import Tokenizer
-from ..words.list_files import ARROW, read_list, role_of
+from ..text.analyzer import Analyzer
+from ..text.grams import SINGLE_WORDS
+from ..words.function_words import FUNCTION_WORDS, LIGHT_IN_SEARCH
+from ..words.list_files import read_synonyms
+from .holders import is_unspaced
 
-_MOST_WORDINGS = 32
-# So that the user's own word comes first.
-_DISCOUNT = 0.9
+_FUNCTION_WORDS = FUNCTION_WORDS | LIGHT_IN_SEARCH
+
+
+class Entry(NamedTuple):
+    text: str
+    key: str
+    # What a text must hold as well, if the terms alone are another word: .NET, or US.
+    literal: re.Pattern[str] | None
+
+    def is_spelt_at(self, text: str, place: int) -> bool:
+        found = self.literal.finditer(text) if self.literal else ()
+        return not self.literal or any(place in range(*each.span()) for each in found)
+
+
+class Match(NamedTuple):
+    """Words of a query, and the entries that they call up."""
+
+    text: str
+    others: list[Entry]
 
 
 class _Unit(NamedTuple):
-    """A word of a script with spaces, or a character of a Chinese word."""
+    """A token as the index spells it, or a character of a Chinese token."""
 
-    key: str
+    term: str
     start: int
     end: int
-    is_whole_word: bool
+    token: list[int]  # Its span.
 
 
 @dataclass(frozen=True, eq=False)
 class Synonyms(Record, kind="synonyms"):
     groups: tuple[tuple[str, ...], ...] = ()
+    # Pairs of words, and those that they find.
+    one_way: tuple[tuple[tuple[str, ...], tuple[str, ...]], ...] = ()
 
     @classmethod
     def read(cls, given: Any) -> Self:
         if isinstance(given, str | PathLike):
-            given = _read_file(given)
+            return cls(*read_synonyms(given))
         groups = [] if given is None else list(given)
         for group in groups:
             is_list = COLLECTION.accepts(group) and len(group) > 1
@@ -47,100 +68,95 @@ class Synonyms(Record, kind="synonyms"):
                 )
         return cls(tuple(tuple(sorted(set(map(str.strip, g)) - {""})) for g in groups))
 
-    def wordings(self, query: Any) -> list[tuple[Any, float]]:
-        """Give the query and its other wordings, each with a factor for its scores."""
-        is_text = isinstance(query, str)
-        if not (self.groups and (is_text or isinstance(query, list | tuple))):
-            return [(query, 1)]
-        if is_text:
-            units = _units(query)
-        else:
-            units = [_Unit(_key(t), at, at + 1, True) for at, t in enumerate(query)]
-        matches, found = list(self._matches(units)), [(query, 1.0)]
-        # Each word's synonyms alone come before any together.
-        changes = (
-            change
-            for n_changed in range(1, len(matches) + 1)
-            for chosen in combinations(matches, n_changed)
-            for change in product(*chosen)
-        )
-        for change in islice(changes, _MOST_WORDINGS - 1):
-            pieces = list(query)
-            for start, end, other in reversed(change):
-                pieces[start:end] = [other]
-            wording = "".join(pieces) if is_text else pieces
-            # A longer wording has more terms, and so higher scores.
-            size = len(_units(wording) if isinstance(wording, str) else wording)
-            found.append((wording, _DISCOUNT * min(len(units) / max(size, 1), 1)))
-        return found
+    def matches(self, query: Any, analyzer: Analyzer) -> list[Match]:
+        """Find the entries in a query, from the left, and the longest first."""
+        if not (text := analyzer.text_of(query)):
+            return []
+        if analyzer not in self._tables:
+            self._tables[analyzer] = _Table(self, analyzer)
+        return list(self._tables[analyzer].matches(query, text))
 
-    def _matches(self, units: list[_Unit]) -> Iterator[list[tuple[int, int, str]]]:
-        """Give, for each listed word in the units, its span with each other word."""
-        first = 0
+    @cached_property
+    def _tables(self) -> WeakKeyDictionary[Analyzer, "_Table"]:
+        return WeakKeyDictionary()
+
+
+class _Table:
+    """The entries by their keys, under one analyzer. One with no terms is left out."""
+
+    def __init__(self, synonyms: Synonyms, analyzer: Analyzer) -> None:
+        self.analyzer = analyzer.for_text.with_grams(*SINGLE_WORDS)
+        rules = [*((group, group) for group in synonyms.groups), *synonyms.one_way]
+        words = {word for rule in rules for side in rule for word in side}
+        entries = {word: _entry(word, _units(word, self.analyzer)) for word in words}
+        self._rules = defaultdict(list)
+        for sources, targets in rules:
+            found = list(filter(None, map(entries.get, targets)))
+            for entry in filter(None, map(entries.get, sources)):
+                self._rules[entry.key].append((entry, found))
+        self._starts = {start for key in self._rules for start in accumulate(key)}
+
+    def matches(self, query: Any, text: str) -> Iterator[Match]:
+        units, first = _units(query, self.analyzer), 0
         while first < len(units):
-            for last in range(
-                min(first + self._longest, len(units)) - 1, first - 1, -1
-            ):
-                key = "".join(unit.key for unit in units[first : last + 1])
-                # 酒 is not the 酒 of 酒店.
-                if key in self._others and (last > first or units[first].is_whole_word):
-                    span = units[first].start, units[last].end
-                    yield [(*span, other) for other in self._others[key]]
-                    break
-            first = last + 1
+            match, end, following = None, first + 1, first + 1
+            while end <= len(units) and _key(text, units[first:end]) in self._starts:
+                if longer := self._match(text, units[first:end]):
+                    match, following = longer, end
+                end += 1
+            yield from [match] if match else []
+            first = following
 
-    @cached_property
-    def _others(self) -> dict[str, list[str]]:
-        others: dict[str, list[str]] = defaultdict(list)
-        for group in filter(lambda group: group[1:], self.groups):
-            for word in group:
-                others[_key(word)] += [other for other in group if other != word]
-        return dict(others)
-
-    @cached_property
-    def _longest(self) -> int:
-        return max([1, *map(len, self._others)])
-
-
-@load_once(1)
-def _tools() -> tuple[Tokenizer, Stems]:
-    return Tokenizer(script="simplified").fit(), Stems("english")
+    def _match(self, text: str, units: list[_Unit]) -> Match | None:
+        head, tail, key = units[0], units[-1], _key(text, units)
+        # 番茄 is in 番茄酱, but 酒 is not in 酒店, nor 和服 in 和服务员.
+        is_whole = (head.start, tail.end) == (head.token[0], tail.token[1])
+        if not (is_whole or (head != tail and head.token == tail.token)):
+            return None
+        # Of the spellings of one term, such as car and cars, only one may count.
+        others = {
+            (other.key, other.literal): other
+            for entry, found in self._rules.get(key, ())
+            if entry.is_spelt_at(text, head.start)
+            for other in found
+            if other.key != key
+        }
+        return (
+            Match(text[head.start : tail.end], [*others.values()]) if others else None
+        )
 
 
-def _units(text: str) -> list[_Unit]:
-    tokenizer, stems = _tools()
-    units = []
-    for word, start, end in tokenizer.spans(text):
-        if word >= "\u2e80" and len(word) == end - start > 1:
-            units += [_Unit(c, at, at + 1, False) for at, c in enumerate(word, start)]
+def _units(content: Any, analyzer: Analyzer) -> list[_Unit]:
+    analysis, units = analyzer.analyze(content), list[_Unit]()
+    for term, span in zip(
+        analysis.term_strings(), analysis.terms["span"].tolist(), strict=True
+    ):
+        start, end = span
+        # A token's first term is its whole word, and the others are its parts.
+        if start < 0 or term.isspace() or (units and units[-1].token == span):
+            continue
+        if analyzer.splits_words and is_unspaced(term) and len(term) == end - start:
+            units += [_Unit(c, at, at + 1, span) for at, c in enumerate(term, start)]
         else:
-            key = stems.of_word(without_accents(word.casefold()))
-            units.append(_Unit(key, start, end, True))
+            units.append(_Unit(term, start, end, span))
     return units
 
 
-def _key(word: str) -> str:
-    return "".join(unit.key for unit in _units(word))
+def _key(text: str, units: list[_Unit]) -> str:
+    """Join the terms with what lies between them. A hyphen makes one word: wi-fi."""
+    key, end = "", units[0].start
+    for unit in units:
+        gap, end = text[end : unit.start], unit.end
+        key += ("" if gap in "-" else gap.strip().lower() or " ") + unit.term
+    return key
 
 
-def _read_file(path: FilePath) -> Iterator[list[str]]:
-    header, rows = read_list(path)
-    # Row numbers, counts and notes are no synonyms. Later columns need no name.
-    unread = {
-        at
-        for at, name in enumerate(header.cells if header else [])
-        if role_of(name) not in ("word", "name", None) and (name or not at)
-    }
-    for row in rows:
-        cells = [cell for at, cell in enumerate(row.cells) if cell and at not in unread]
-        # Only in Chinese is a space sure to be between two words.
-        if len(cells) == 1 and all(word >= "\u2e80" for word in cells[0].split()):
-            cells = cells[0].split()
-        words = [cell for cell in cells if cell != ARROW]
-        if not words or row.line.startswith("#"):
-            continue
-        if len(words) == 1:
-            raise row.error(
-                f"{words[0]!r} has no synonym. Put commas between the words of a group."
-            )
-        yield words
+def _entry(text: str, units: list[_Unit]) -> Entry | None:
+    if not units:
+        return None
+    needs_capitals = text.isupper() and text.lower() in _FUNCTION_WORDS
+    if not needs_capitals and (units[0].start, units[-1].end) == (0, len(text)):
+        return Entry(text, _key(text, units), None)
+    pattern = rf"(?<![A-Za-z]){re.escape(text)}(?![A-Za-z])"
+    literal = re.compile(pattern, 0 if needs_capitals else re.IGNORECASE)
+    return Entry(text, _key(text, units), literal)

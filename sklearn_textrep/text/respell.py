@@ -35,6 +35,8 @@ _HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _HEADS = re.compile(rf"(?<!{_LETTERS}){_LETTERS}++\d+|[A-Z]{{2,}}(?=s$)|^\d+(?=\.0+$)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _ACCENTS = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+_GREEK_ACCENTS = re.compile("(?<=[Α-ω])[\u0300-\u036f]+")
+_VERSION = re.compile(r"\d+(?:\.\d+){2,3}")
 _STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi") | {ord("œ"): "oe", ord("æ"): "ae"}
 
 
@@ -133,6 +135,21 @@ def search_forms(stems: Stems | None, lowercases: bool) -> Respelling:
         return tuple(dict.fromkeys(found))
 
     return forms
+
+
+def loosened(forms: Respelling) -> Respelling:
+    """Also let 3.10.2 give 3.10, and strip Greek accents, which capitals never have."""
+
+    @lru_cache(_N_REMEMBERED)
+    def looser(term: str) -> Sequence[str]:
+        if not term.isascii():
+            bare = _GREEK_ACCENTS.sub("", unicodedata.normalize("NFD", term))
+            term = unicodedata.normalize("NFC", bare)
+        versions = [version.split(".") for version in _VERSION.findall(term)]
+        series = (".".join(v[:n]) for v in versions for n in range(2, len(v)))
+        return tuple(dict.fromkeys([*forms(term), *series]))
+
+    return looser
 
 
 def respelt(

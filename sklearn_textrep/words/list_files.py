@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from .._core.files import read_text
 from .._core.typing import FilePath
 from .._core.validation import InvalidInputError
-from .scripts import HAN
+from .scripts import HAN, UNSPACED
+
+Words: TypeAlias = tuple[str, ...]
 
 # In Solr's synonyms it points from a word to others. It is a cell of its own.
 ARROW = "=>"
@@ -36,6 +38,8 @@ _DIGITS = r"(?<!\S)\d{1,3}(?:,\d{3}){1,5}(?=$|[\s.]|,\s)|(?<!\w)(?:[\dNO],){1,9}
 _CELL = rf"{ARROW}| *(?:{_QUOTED})|(?:\\,|{_DIGITS}|(?!{_MARK}).)+"
 # A list, set or dict as Python prints it, with any name or call before it.
 _PRINTED = r"""(?s)\s*(\w+ *= *)?\w*(?P<literal>[\[({]+\s*["'].*)"""
+# A line of 同义词词林 has a code, and then = for synonyms or # or @ for other words.
+_CILIN = r"[A-L][a-z]\d\d[A-Z]\d\d([=#@])(.*)"
 _RIME_SETTINGS = r"(?ms)^---\nname:.*?^\.\.\.$"
 
 
@@ -78,6 +82,46 @@ def read_list(path: FilePath) -> tuple[Row | None, list[Row]]:
     quote_or_remark = re.compile(rf'("[^"]*")|\s{remark}(?!\d).*')
     bare = [(place, quote_or_remark.sub(r"\1", line.strip())) for place, line in lines]
     return None, [Row(place, split_cells(line), line.strip()) for place, line in bare]
+
+
+def read_synonyms(
+    path: FilePath,
+) -> tuple[tuple[Words, ...], tuple[tuple[Words, Words], ...]]:
+    """Give the groups, and the two sides of each line that has an arrow."""
+    header, rows = read_list(path)
+    # Row numbers, counts and notes are no synonyms. Later columns need no name.
+    unread = {
+        at
+        for at, name in enumerate(header.cells if header else [])
+        if role_of(name) not in ("word", "name", None) and (name or not at)
+    }
+    groups, one_way = [], []
+    rows = [row for row in rows if not row.line.startswith("#")]
+    for row in rows:
+        cells = [cell for at, cell in enumerate(row.cells) if cell and at not in unread]
+        if coded := re.fullmatch(_CILIN, row.line):
+            cells = coded[2].split() if coded[1] == "=" else []
+        if ARROW in cells:
+            at = cells.index(ARROW)
+            if cells.count(ARROW) > 1 or at in (0, len(cells) - 1):
+                raise row.error(
+                    f"a line may have one {ARROW}, with words on each side."
+                )
+            one_way.append((_entries(cells[:at]), _entries(cells[at + 1 :])))
+        elif len(group := _entries(cells)) > 1:
+            groups.append(group)
+    if rows and not (groups or one_way):
+        raise rows[0].error(
+            "no line has synonyms. Put commas between those of a group."
+        )
+    return tuple(groups), tuple(one_way)
+
+
+def _entries(cells: list[str]) -> Words:
+    # Only in Chinese is a space sure to be between two words.
+    if len(cells) == 1 and not re.search(f"(?:^| )[^{UNSPACED}]", cells[0]):
+        return tuple(cells[0].split())
+    return tuple(cells)
 
 
 def is_table(path: FilePath) -> bool:

@@ -1,14 +1,14 @@
 """What the default search finds, and how a hybrid ranks."""
 
 import math
-import pickle
 from itertools import pairwise
 
+import corpora
 import numpy as np
 import pytest
 import Stemmer
 from sklearn.preprocessing import FunctionTransformer
-from support import REVIEWS, as_users_save_it
+from support import REVIEWS, data_path
 
 import sklearn_textrep as textrep
 from sklearn_textrep import BM25, SearchIndex, Tokenizer
@@ -53,6 +53,7 @@ def found(query, documents, **settings):
         ),
         *(("the who", "The Who"), ("银行", "中国农业银行")),
         *(("gpu", "two GPUs"), ("1299", "$1,299.00"), ("lodz", "Łódź")),
+        *(("3.10", "Python 3.10.2"), ("ΕΛΛΑΔΑ", "Ελλάδα"), ("Ελλάδα", "ΕΛΛΑΔΑ")),
     ],
 )
 def test_it_is_found_and_marked(query, document):
@@ -107,74 +108,6 @@ def test_a_character_raises_a_hit_but_makes_none():
     assert found("银行 手续费", ["银行旁边", "银行收费", "费力"]) == [1, 0]
 
 
-def test_synonyms(tmp_path):
-    documents, lines = (
-        ["西红柿炒蛋", "番茄炒蛋", "a new automobile"],
-        ["番茄，西红柿", "car, automobile"],
-    )
-    groups = [["番茄", "西红柿"], ["Car", "automobile"]]
-    paths = [tmp_path / f"{n}.txt" for n in range(len(as_users_save_it(lines)))]
-    for path, content in zip(paths, as_users_save_it(lines), strict=True):
-        path.write_bytes(content)
-    for synonyms in (groups, *paths):
-        index = SearchIndex(synonyms=synonyms).fit([*documents, *OTHERS])
-        index = pickle.loads(pickle.dumps(index))
-        hits = index.search_many(["番茄", "西紅柿", "cars", "carpet", ["番茄"]])
-        assert [[i for i, _ in each] for each in hits] == [
-            [1, 0],
-            [0, 1],
-            [2],
-            [],
-            [1, 0],
-        ]
-        assert index.highlight("番茄", 0) == [(0, 3)]
-    with pytest.raises(ValueError, match="groups of words"):
-        SearchIndex(synonyms=["番茄", "西红柿"]).fit(documents)
-
-
-@pytest.mark.parametrize(
-    ("group", "query", "document", "is_found"),
-    [
-        (["酒", "白酒"], "酒店", "白酒很香", False),
-        (["酒", "黄汤"], "酒", "黄汤", True),
-        (["番茄", "西红柿"], "番茄酱", "西红柿", True),
-        (["buy", "purchase"], "buying", "purchased", True),
-        (["new", "novel"], "news", "novel idea", False),
-        (["wi-fi", "wlan"], "WIFI", "wlan", True),
-        (["café", "bistro"], "cafe", "bistro", True),
-    ],
-)
-def test_synonyms_match_as_the_index_does(group, query, document, is_found):
-    assert (0 in found(query, [document], synonyms=[group])) == is_found
-
-
-def test_every_word_of_a_query_gets_its_synonyms():
-    groups = [[word, *(f"{word}{c}q" for c in "bcdfg")] for word in ("ax", "ox", "ux")]
-    assert found("ax ox ux", ["axgq"], synonyms=groups) == [0]
-    documents = ["NYC", "New York hotel", "hotel"]
-    assert found("nyc hotel", documents, synonyms=[["nyc", "new york"]])[0] == 1
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "番茄|西红柿",
-        "番茄 西红柿",
-        "番茄 => 西红柿 # common",
-        "word,synonym\n番茄,西红柿,,",
-        ',0,1\n7,"番茄", "西红柿"',
-    ],
-)
-def test_files_of_synonyms(content, tmp_path):
-    (path := tmp_path / "synonyms.csv").write_text(content, "utf-8")
-    index = SearchIndex(synonyms=path).fit(["西红柿", "7 common synonym 1"])
-    hits = index.search_many(["番茄", "word", "0"])
-    assert [[id_ for id_, _ in each] for each in hits] == [[0], [], []]
-    path.write_text(f"{content}\n土豆-马铃薯,".replace("\n土", "\n,土"), "utf-8")
-    with pytest.raises(ValueError, match=r"line \d: '土豆-马铃薯' has no synonym"):
-        index.fit(["西红柿"])
-
-
 @pytest.mark.parametrize(
     ("query", "other", "holder"),
     [
@@ -184,6 +117,8 @@ def test_files_of_synonyms(content, tmp_path):
         ('"iPhone 15"', "15 iPhone", "苹果iPhone15手机壳"),
         ('"fussball club"', "club fussball", "Fußball club of a small town"),
         ('"user profile"', "profile user", "def load_user_profile(name)"),
+        ('"email address"', "address email", "an e-mail address"),
+        ("3.10.2", "Python 3.10.5", "the release of Python 3.10.2"),
         ("canned tuna", "tuna", "canned tuna in oil"),
     ],
 )
@@ -209,8 +144,38 @@ def test_highlight_marks_whole_words_and_no_function_words():
     )
 
 
-def test_equal_texts_with_no_terms_are_duplicates_and_can_be_read():
-    index = SearchIndex().fit(
+def test_neighbors_use_no_single_characters():
+    documents = ["银行 手续费", "银行 旁边", "银行 收费"]
+    index = SearchIndex().fit(documents)
+    [(_, beside), (_, charging)] = index.neighbors()[0]
+    assert beside == charging
+    assert dict(index.search(documents[0]))[2] > charging
+
+
+@pytest.mark.parametrize("vectorizer", [None, BM25(n_jobs=2)])
+def test_a_shared_rare_word_makes_no_duplicates(vectorizer):
+    documents = ["When will my card arrive?", "when will my transfer arrive"]
+    documents += ["好吃,包装也很好", "不错,包装也很好", "when will my card arrive?"]
+    documents += ["card transfer 好吃 不错 " + "x" * n for n in range(2, 30)]
+    assert SearchIndex(vectorizer).fit(documents).duplicates(0.9)[0] == [0, 4]
+    assert SearchIndex(vectorizer).fit(["a", "", " "]).remove([0]).duplicates(0.9) == []
+
+
+def test_duplicates_of_real_questions_have_the_intent_of_their_first():
+    records = list(corpora.read_records(data_path(""), "en_banking77"))[:6000]
+    groups = SearchIndex().fit(r["text"] for r in records).duplicates(0.9)
+    are_other = [
+        records[row]["label"] != records[first]["label"]
+        for first, *rest in groups
+        for row in rest
+    ]
+    assert len(are_other) >= 60
+    assert sum(are_other) <= 1
+
+
+@pytest.mark.parametrize("vectorizer", [None, BM25(analyzer="word")])
+def test_equal_texts_with_no_terms_are_duplicates_and_can_be_read(vectorizer):
+    index = SearchIndex(vectorizer).fit(
         ["👍👍", "soup", "", "👍👍", "soup", "👎", ""], ids=[*"abcdefg"]
     )
     assert index.duplicates(0.9) == [["a", "d"], ["b", "e"]]

@@ -8,14 +8,15 @@ import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from itertools import count
 
 import jieba
 import numpy as np
 import pandas as pd
 import pytest
 from estimators import VECTORS
-from scipy.sparse.csgraph import connected_components
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
@@ -32,6 +33,7 @@ from sklearn_textrep import (
     PretrainedVectors,
     SearchIndex,
     SmoothedTfidf,
+    TextVectorizer,
     Tokenizer,
     Word2Vec,
 )
@@ -166,8 +168,7 @@ def test_a_series_gives_positions_unless_its_index_is_passed():
     column = pd.Series(["soup", "tea"], index=[7, 3])
     assert ids_of(SearchIndex().fit(column).search("tea")) == [1]
     assert ids_of(SearchIndex().fit(column, ids=column.index).search("tea")) == [3]
-    with pytest.warns(UserWarning, match="as ids="):
-        SearchIndex().fit(column, column.index)
+    assert ids_of(SearchIndex().fit(column, column.index).search("tea")) == [3]
 
 
 @pytest.mark.parametrize(
@@ -275,6 +276,7 @@ def test_highlight(vectorizer, query, expected):
     "vectorizer",
     [
         None,
+        BM25(analyzer="word"),
         SmoothedTfidf(),
         SmoothedTfidf(idf_formula="textbook"),
         make_pipeline(BagOfWords(sparse_output=False)),
@@ -284,10 +286,12 @@ def test_highlight(vectorizer, query, expected):
 def test_duplicates_are_those_of_all_pairs(vectorizer, min_score):
     documents = texts(5, 600, 6)
     index = SearchIndex(vectorizer).fit(documents)
-    cosines = cosine_similarity(index.vectorizer_.transform(documents))
-    _, labels = connected_components(cosines >= min_score - 1e-9)
-    groups = [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]
-    assert index.duplicates(min_score) == sorted(g for g in groups if len(g) > 1) != []
+    rows = clone(vectorizer or TextVectorizer()).fit_transform(documents)
+    is_close, groups = cosine_similarity(rows) >= min_score - 1e-9, {}
+    for row in range(len(documents)):
+        first = next((first for first in groups if is_close[row, first]), row)
+        groups.setdefault(first, []).append(row)
+    assert index.duplicates(min_score) == [g for g in groups.values() if g[1:]] != []
 
 
 def test_unknown_terms_count():
@@ -320,6 +324,56 @@ def test_times_are_ids_in_any_form():
     times = days.to_numpy().astype("datetime64[ns]")
     index = SearchIndex().fit(["cat", "cat dog"], ids=times)
     assert [id_ for id_, _ in index.search("cat", among=days[1:])] == [days[1]]
+    assert index.document(times[1]) == "cat dog"
+    assert index.highlight("dog", np.datetime64("2020-01-02")) == [(4, 7)]
+
+
+def test_a_new_number_replaces_no_document():
+    index = SearchIndex().fit(["a", "b", "c"]).add(["mine"], ids=[3.0]).add(["other"])
+    assert (index.document(3), index.document(4)) == ("mine", "other")
+
+
+def test_an_array_of_tokens_is_copied():
+    tokens = np.array(["hot", "soup"])
+    index = SearchIndex().fit([tokens, ["tea"]])
+    tokens[1] = "rice"
+    assert list(index.document(0)) == ["hot", "soup"]
+
+
+@pytest.mark.parametrize(
+    "inner", [pickle.dumps, lambda index: index.add(["inner"], ["inner"])]
+)
+@pytest.mark.parametrize(
+    "outer", [lambda i: i.add(["tea", "rice"], [0, 5]), lambda i: i.search("soup")]
+)
+def test_a_call_from_within_another_works_or_harms_nothing(outer, inner):
+    n_refused = 0
+    for number in count(0, 19):
+        index = SearchIndex().fit(["soup", "gone"]).remove([1])
+        events, outcomes = count(), []
+
+        # It runs between any two steps, as a signal handler does.
+        def handler(*_, index=index, events=events, outcomes=outcomes, number=number):
+            if next(events) == number:
+                outcomes.append(False)
+                with suppress(RuntimeError):
+                    outcomes[0] = bool(inner(index))
+
+        sys.setprofile(handler)
+        try:
+            outer(index)
+        finally:
+            sys.setprofile(None)
+        if not outcomes:
+            break
+        n_refused += not outcomes[0]
+        ids = index.ids_
+        assert ("inner" in ids) == (outcomes[0] and inner is not pickle.dumps)
+        fitted = SearchIndex().fit(map(index.document, ids), ids=ids)
+        assert index.search("soup tea rice inner") == fitted.search(
+            "soup tea rice inner"
+        )
+    assert n_refused
 
 
 def test_an_emptied_index_forgets_its_terms_and_stays_usable():

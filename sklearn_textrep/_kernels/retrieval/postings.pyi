@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from ..._core.typing import Array, Counts, Ids, Offsets
 
 class Postings:
@@ -10,6 +12,7 @@ class Postings:
     def remove(self, slots: Offsets) -> None: ...
     def rows(self) -> tuple[Ids, Ids, Offsets, Counts]: ...
     def frequencies(self, terms: Ids) -> Counts: ...
+    def counts_of(self, term: int) -> tuple[Ids, Ids]: ...
     def totals(self) -> Counts: ...
     def with_all(
         self, terms: Ids, offsets: Offsets, limit: int
@@ -24,4 +27,5 @@ class Postings:
         k_per_term: float,
         k: int,
         allowed: Array | None,
+        merged: Iterable[tuple[float, bool, Ids, Array]] = (),
     ) -> tuple[Ids, Array, Offsets]: ...

@@ -185,6 +185,22 @@ cdef class Postings:
                 frequencies[i] = self.lists.data[terms[i]].n_live
         return result
 
+    def counts_of(self, int32_t term):
+        """Give (slots, counts) of the live documents that have a term."""
+        cdef Buffer[int32_t] slots, counts
+        cdef Posting posting
+        cdef Py_ssize_t i
+        cdef bint is_known = 0 <= term < self.lists.size
+        for i in range(self.lists.data[term].size if is_known else 0):
+            posting = self.lists.data[term].postings[i]
+            if self.is_live.data[posting.document]:
+                slots.push(posting.document)
+                counts.push(posting.count)
+        return (
+            filled(np.empty(slots.size, np.int32), slots.data),
+            filled(np.empty(counts.size, np.int32), counts.data),
+        )
+
     def totals(self):
         """Give each term's count in all the live documents."""
         cdef Py_ssize_t slot, i
@@ -227,12 +243,13 @@ cdef class Postings:
     def search(
         self, const int32_t[::1] terms, const double[::1] idf,
         const uint8_t[::1] is_minor, const int64_t[::1] offsets, double k_fixed,
-        double k_per_term, Py_ssize_t k, const uint8_t[::1] allowed,
+        double k_per_term, Py_ssize_t k, const uint8_t[::1] allowed, merged=(),
     ):
         """Give (slots, scores, offsets) of the best for queries, each a row of terms.
 
         `idf` and `is_minor` have a value for each of `terms`. A minor term makes no
-        hit by itself. Any `allowed` slots must be live.
+        hit by itself. Any `allowed` slots must be live. `merged` has further terms for
+        the first query, each as (IDF, is minor, rising slots, their counts).
         """
         cdef Py_ssize_t n_terms = min(terms.shape[0], idf.shape[0], is_minor.shape[0])
         check_offsets(&offsets[0], offsets.shape[0], n_terms)
@@ -243,6 +260,7 @@ cdef class Postings:
         searcher.allowed = checked_mask(allowed, self.is_live.size)
         if allowed is None and self.n_documents < self.is_live.size:
             searcher.allowed = self.is_live.data
+        _kept_alive = [self.push_merged(searcher, term) for term in merged]
         process = getpid()
         self.searches.append(process)
         try:
@@ -261,12 +279,34 @@ cdef class Postings:
             self.searches.remove(process)
         return searcher.ranking.results()
 
+    cdef push_merged(self, Searcher searcher, term):
+        """Add a term whose counts need not be whole. Give the arrays that it uses."""
+        cdef double idf = term[0], half_saturation
+        cdef const int32_t[::1] slots = term[2]
+        cdef double[::1] weights = np.array(term[3], np.float64)
+        cdef Py_ssize_t i, n = min(slots.shape[0], weights.shape[0])
+        for i in range(n):
+            if not 0 <= slots[i] < self.lengths.size:
+                raise ValueError("The data is damaged: its index is not valid.")
+            half_saturation = (
+                searcher.k_fixed + searcher.k_per_term * self.lengths.data[slots[i]]
+            )
+            weights[i] /= weights[i] + half_saturation
+        if n and 0 < idf < INFINITY:
+            searcher.query.push(QueryTerm(
+                idf, idf, idf, -1 - searcher.query.size, n, &slots[0], &weights[0],
+                NULL, term[1],
+            ))
+        return slots, weights
+
 
 cdef void join_repeats(Buffer[QueryTerm]& query) noexcept nogil:
     cdef Py_ssize_t i, n = 0
+    cdef const Posting* postings
     sort(query.data, query.data + query.size, by_list)
     for i in range(query.size):
-        if n and query.data[i].postings == query.data[n - 1].postings:
+        postings = query.data[i].postings  # A merged term has none.
+        if n and postings and postings == query.data[n - 1].postings:
             query.data[n - 1].weight += query.data[i].weight
             query.data[n - 1].bound += query.data[i].bound
             query.data[n - 1].bound_from_here += query.data[i].bound_from_here

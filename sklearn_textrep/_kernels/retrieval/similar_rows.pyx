@@ -1,4 +1,4 @@
-"""Groups of sparse rows whose cosines reach a threshold, without trying every pair.
+"""Groups of sparse rows that are close to their first, without trying every pair.
 
 From the first column that two rows share, their dot product is at most the product of
 what is left of their lengths. So only the start of each row needs to be indexed, and
@@ -18,8 +18,6 @@ cdef struct Indexed:
     int32_t row
     # The row's length from this column on.
     float rest
-    # How many entries up to this one are of one group, so that they can be skipped.
-    int32_t run
 
 # More than the rounding of a float.
 cdef double SLACK = 1e-6
@@ -29,17 +27,19 @@ def group_similar(
     const double[::1] values, const int32_t[::1] columns, const int64_t[::1] offsets,
     Py_ssize_t n_columns, double least,
 ):
-    """Give each row the first row of its group. Rows are sorted, and of length 1."""
+    """Give each row the first row of its group. Rows are sorted, and of length 1.
+
+    A row joins the earliest first with which its cosine is `least`, or is itself one.
+    """
     check_offsets(&offsets[0], offsets.shape[0], min(values.shape[0], columns.shape[0]))
     cdef Py_ssize_t n_rows = offsets.shape[0] - 1, row, other, i, k, work_done = 0
     cdef Buffer[float] rests
     cdef Buffer[int64_t] starts, ends
     cdef Buffer[Indexed] index
-    cdef Buffer[int32_t] parents, last_tried
+    cdef Buffer[int32_t] firsts, last_tried
     cdef Buffer[double] dense
     cdef double total
-    cdef bint is_near
-    cdef int32_t column, run
+    cdef int32_t column, first
     for i in range(columns.shape[0]):
         if not 0 <= columns[i] < n_columns:
             raise ValueError("The data is damaged: its index is not valid.")
@@ -58,9 +58,9 @@ def group_similar(
         index.resize(starts.data[n_columns])
         dense.resize_zeroed(n_columns)
 
-        # Each row is tried against the rows before it, and then joins the index.
+        # Only the firsts are indexed, so nothing chains.
         for row in range(n_rows):
-            parents.push(row)
+            first = row
             last_tried.push(row)
             for i in range(offsets[row], offsets[row + 1]):
                 dense.data[columns[i]] = values[i]
@@ -68,33 +68,26 @@ def group_similar(
                 if not rests.data[i] >= least:
                     break
                 column = columns[i]
-                k = ends.data[column] - 1
-                while k >= starts.data[column]:
+                poll(&work_done, 1 + ends.data[column] - starts.data[column])
+                for k in range(starts.data[column], ends.data[column]):
                     other = index.data[k].row
-                    poll(&work_done, 1)
-                    is_near = rests.data[i] * index.data[k].rest >= least
-                    if (is_near or index.data[k].run > 1) and (
-                        root(parents.data, other) == root(parents.data, row)
+                    if other >= first:
+                        break
+                    if (
+                        rests.data[i] * index.data[k].rest >= least
+                        and last_tried.data[other] != row
                     ):
-                        k -= index.data[k].run
-                        continue
-                    if is_near and last_tried.data[other] != row:
                         last_tried.data[other] = row
                         if dot(dense.data, values, columns, offsets, other) >= least:
-                            join(parents.data, row, other)
-                    k -= 1
-                k, run = ends.data[column] - 1, 1
-                if k >= starts.data[column] and (
-                    root(parents.data, index.data[k].row) == root(parents.data, row)
-                ):
-                    run += index.data[k].run
-                index.data[k + 1] = Indexed(row, rests.data[i], run)
-                ends.data[column] += 1
+                            first = other
+            firsts.push(first)
             for i in range(offsets[row], offsets[row + 1]):
-                dense.data[columns[i]] = 0
-        for row in range(n_rows):
-            parents.data[row] = root(parents.data, row)
-    return filled(np.empty(n_rows, np.int32), parents.data)
+                column = columns[i]
+                dense.data[column] = 0
+                if first == row and rests.data[i] >= least:
+                    index.data[ends.data[column]] = Indexed(row, rests.data[i])
+                    ends.data[column] += 1
+    return filled(np.empty(n_rows, np.int32), firsts.data)
 
 
 cdef inline double dot(
@@ -106,15 +99,3 @@ cdef inline double dot(
     for i in range(offsets[row], offsets[row + 1]):
         total += dense[columns[i]] * values[i]
     return total
-
-
-cdef inline int32_t root(int32_t* parents, int32_t row) noexcept nogil:
-    while parents[row] != row:
-        parents[row] = parents[parents[row]]
-        row = parents[row]
-    return row
-
-
-cdef inline void join(int32_t* parents, int32_t one, int32_t other) noexcept nogil:
-    one, other = root(parents, one), root(parents, other)
-    parents[max(one, other)] = min(one, other)
