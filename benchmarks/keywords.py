@@ -72,6 +72,27 @@ METHODS = {
 }
 
 
+def print_growth(arguments):
+    """Time each job on its input and on a tenth of it. A linear one takes 10×."""
+    news, questions = (
+        [record["text"] for record in corpora.read_records(arguments.data, name)]
+        for name in (SETS["DUC"], "en_banking77")
+    )
+    text, extractor = "\n".join(news), KeywordExtractor(None)
+
+    def one_text(tenths):
+        extractor.extract([text[: len(text) * tenths // 10]])
+
+    def many_groups(tenths):
+        n = 1200 * tenths
+        extractor.extract_groups(questions[:n], np.arange(n) // 2)
+
+    print_header("", "Time for ten times the input")
+    for name, job in {"One text": one_text, "6,000 groups": many_groups}.items():
+        seconds = race({n: partial(job, n) for n in (1, 10)}, arguments.rounds)
+        print_row(name, f"{ratio(seconds[10], seconds[1]):.1f}×")
+
+
 def main():
     arguments = parse_arguments(__doc__)
     print_environment("jieba", "yake")
@@ -96,6 +117,7 @@ def main():
     )
     for name in methods:
         print_row(name, *scores[name], *times[name])
+    print_growth(arguments)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from .._core.extras import import_extra
 from .._core.fonts import families_for
 from .._core.tables import as_label
 from .._core.validation import InvalidInputError
+from ..phrases.group_table import GroupPhrase, GroupPhrases, percent
 
 _LONGEST_LABEL = 30
 # Inches.
@@ -22,7 +25,8 @@ def plot_terms(terms: Mapping[Any, Sequence[tuple[str, float]]]) -> Any:
     Parameters
     ----------
     terms : dict
-        For each label, a list of ``(term, weight)``, as `explain_model` gives.
+        For each label, a list of ``(term, weight)``, as `explain_model` gives. The
+        result of `KeywordExtractor.extract_groups` is drawn with its counts.
 
     Returns
     -------
@@ -52,7 +56,11 @@ def plot_terms(terms: Mapping[Any, Sequence[tuple[str, float]]]) -> Any:
         zip(grid.flat, terms.items(), strict=False)
     ):
         places = range(len(pairs))
-        ax.barh(places, [weight for _, weight in pairs], color=f"C{number % 10}")
+        rows = terms.counts_of(label) if isinstance(terms, GroupPhrases) else None
+        if rows:
+            _draw_shares(ax, rows, f"C{number % 10}")
+        else:
+            ax.barh(places, [weight for _, weight in pairs], color=f"C{number % 10}")
         ax.set_yticks(places, [_short(term) for term, _ in pairs], fontsize=12, **font)
         ax.set_title(_short(label), fontsize=14, loc="left", **font)
         ax.set_ylim(max(n_bars, 1) - 0.5, -0.5)
@@ -61,6 +69,24 @@ def plot_terms(terms: Mapping[Any, Sequence[tuple[str, float]]]) -> Any:
     for ax in grid.flat[len(terms) :]:
         ax.set_visible(False)
     return figure
+
+
+def _draw_shares(ax: Any, rows: list[GroupPhrase], color: str) -> None:
+    """Draw each phrase's share of its group, with its share of the rest below."""
+    places = np.arange(len(rows))
+    bars = ax.barh(places - 0.12, [row.share for row in rows], 0.52, color=color)
+    ax.barh(places + 0.26, [row.other_share for row in rows], 0.24, color="0.7")
+    notes = [
+        f"{row.documents:,} ({percent(row.share)} vs {percent(row.other_share)})"
+        for row in rows
+    ]
+    ax.bar_label(bars, notes, padding=3, fontsize=9)
+    ax.set_xmargin(0.75)  # Room for the longest bar's note.
+    ax.set_xticks([])
+    ax.spines["bottom"].set_visible(False)
+    ax.figure.supxlabel(
+        "Documents (share of the group vs the rest, in grey)", fontsize=9
+    )
 
 
 def _short(label: object) -> str:

@@ -4,60 +4,188 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import Stemmer
 
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
+from .._kernels.phrases.scores import parts_of
+from .._kernels.text.term_table import TermTable
+from ..text.analyzer import Batch
+from ..text.positions import offsets_of, ranges
 from ..text.read import as_list, is_missing
+from ..text.terms import Terms
 from .group_table import GroupPhrase, GroupPhrases
-from .runs import Runs
+from .phrase_model import PhraseModel
+
+# Two phrases are twins if this share of the documents with either have both.
+_NEARLY_ALL = 0.8
+# A phrase gives way to a longer one that holds it in this share of its documents.
+_MOST = 2 / 3
+# In fewer documents than this, phrases are often together by chance.
+_FEWEST_TOGETHER = 3
+
+
+class Entries(NamedTuple):
+    """A batch has an entry for each phrase of each document."""
+
+    keys: Terms
+    spellings: Terms
+    # For each document, its number of entries, and a hash to tell its copies by.
+    sizes: list[int]
+    hashes: list[int]
+
+
+def entries_of(model: PhraseModel, batch: Batch) -> Entries:
+    keys, spellings, sizes, hashes = [], [], [], []
+    for text, _, phrases in model.candidates(batch):
+        keys += [phrase.key for phrase in phrases]
+        spellings += [text[phrase.start : phrase.end] for phrase in phrases]
+        sizes.append(len(phrases))
+        hashes.append(hash(text))
+    return Entries(*map(Terms.from_strings, (keys, spellings)), sizes, hashes)
 
 
 def phrases_of_groups(
-    batches: Iterable[Runs], groups: Any, top_k: int | None
+    batches: Iterable[Entries], groups: Any, top_k: int | None
 ) -> GroupPhrases:
-    labels, found = _labels_of(groups), list(batches)
-    n_documents = sum(len(runs.units.hashes) for runs in found)
-    if len(labels) != n_documents:
-        raise InvalidInputError(
-            f"There are {n_documents:,} documents and {len(labels):,} labels in groups."
-        )
+    labels = _labels_of(groups)
     names = [label for label in dict.fromkeys(labels) if not _is_no_label(label)]
     with suppress(TypeError):  # Labels with no order stay as they came.
         names = sorted(names)
     number_of = {name: number for number, name in enumerate(names)}
-    group = np.array([number_of.get(label, -1) for label in labels], int)
-    if len(set(group.tolist())) < 2:
-        raise InvalidInputError("groups must have two labels or more, to compare.")
-
-    phrases = _Phrases(found)
-    # A text that is pasted many times counts once.
-    hashes = [each for runs in found for each in runs.units.hashes]
-    is_counted = np.zeros(n_documents, bool)
-    is_counted[np.unique(np.c_[group, hashes], True, axis=0)[1]] = True
-    counted = is_counted[phrases.document]
-    overall = np.bincount(phrases.ids[counted], minlength=phrases.n)
+    corpus = _Corpus(batches, [number_of.get(label, -1) for label in labels])
     result = {}
     for number, name in enumerate(names):
-        within = phrases.ids[counted & (group == number)[phrases.document]]
-        ids, counts = np.unique(within, return_counts=True)
-        size = int((is_counted & (group == number)).sum())
-        scores = z_scores(counts, size, overall[ids] - counts, is_counted.sum() - size)
-        # One document is no evidence, unless the group has no more.
-        is_good = (scores > 1e-9) & (counts >= min(size, 2))
-        result[name], n_inside = [], int((group == number).sum())
-        for phrase, score, documents in islice(
-            phrases.best(ids[is_good], scores[is_good]), top_k
-        ):
-            inside = int((group[documents] == number).sum())
-            outside = len(documents) - inside
-            shares = inside / n_inside, outside / (n_documents - n_inside)
-            result[name].append(
-                GroupPhrase(phrase, score, inside, shares[0], outside, shares[1])
-            )
+        rows = islice(_Group(corpus, number).best_first(), top_k)
+        result[name] = sorted(rows, key=lambda row: -row.score)
     return GroupPhrases(result)
+
+
+class _Corpus:
+    """The entries of all documents, with ids for their keys and spellings."""
+
+    def __init__(self, batches: Iterable[Entries], groups: list[int]) -> None:
+        keys, spellings = TermTable(), TermTable()
+        key_ids, spelling_ids, sizes, hashes = [], [], [], []
+        for batch in batches:
+            key_ids.append(batch.keys.ids_in(keys, grow=True))
+            spelling_ids.append(batch.spellings.ids_in(spellings, grow=True))
+            sizes += batch.sizes
+            hashes += batch.hashes
+        if len(groups) != len(sizes):
+            raise InvalidInputError(
+                f"There are {len(sizes):,} documents and {len(groups):,} labels in "
+                "groups."
+            )
+        if len(set(groups)) < 2:
+            raise InvalidInputError("groups must have two labels or more, to compare.")
+        self.keys, self.spellings = Terms.from_table(keys), Terms.from_table(spellings)
+        self.key_ids = np.concatenate(key_ids)
+        self.spelling_ids = np.concatenate(spelling_ids)
+        self.sizes = np.array(sizes)
+        self.offsets = offsets_of(self.sizes)
+        # For the scores, a text that is pasted many times into a group counts once.
+        pairs, self.distinct, self.copies = np.unique(
+            np.c_[groups, hashes], return_index=True, return_counts=True, axis=0
+        )
+        self.group_bounds = np.searchsorted(pairs[:, 0], range(max(groups) + 2))
+        self.n_documents_with = np.bincount(self.key_ids)
+        self.n_distinct_with = np.bincount(self.key_ids[self.entries(self.distinct)])
+        self._stemmer = Stemmer.Stemmer("english")
+
+    def stemmed(self, key: str) -> str:
+        return " ".join(self._stemmer.stemWords(key.split(" ")))
+
+    def entries(self, documents: Array) -> Array:
+        return ranges(self.offsets[documents], self.sizes[documents])
+
+
+class _Group:
+    """The phrases that are commoner in one group, and the texts that have them."""
+
+    def __init__(self, corpus: _Corpus, number: int) -> None:
+        members = slice(*corpus.group_bounds[number : number + 2])
+        texts, self.copies = corpus.distinct[members], corpus.copies[members]
+        self.corpus, self.entries = corpus, corpus.entries(texts)
+        self.n_documents = int(self.copies.sum())
+        # From here on, texts and phrases have numbers of the group's own.
+        self.ids, self.phrase_of, self.counts = np.unique(
+            corpus.key_ids[self.entries], return_inverse=True, return_counts=True
+        )
+        self.sizes = corpus.sizes[texts]
+        self.offsets = offsets_of(self.sizes)
+        self.text_of = np.arange(len(texts)).repeat(self.sizes)
+        self.by_phrase = np.argsort(self.phrase_of, kind="stable")
+        self.bounds = offsets_of(self.counts)
+        outside = corpus.n_distinct_with[self.ids] - self.counts
+        n_outside = len(corpus.distinct) - len(texts)
+        self.scores = z_scores(self.counts, len(texts), outside, n_outside)
+        # One document is no evidence, unless the group has no more.
+        self.is_good = (self.scores > 1e-9) & (self.counts >= min(len(texts), 2))
+
+    def best_first(self) -> Iterator[GroupPhrase]:
+        """Give no phrase that is in an earlier one, holds it or is its twin."""
+        good = np.flatnonzero(self.is_good)
+        strings = self.corpus.keys.take(self.ids[good]).strings()
+        keys = dict(zip(good.tolist(), strings, strict=True))
+        # Of equals, the longer is first.
+        order = np.lexsort(([-len(key) for key in strings], -self.scores[good]))
+        # By their stems, so that a list does not have both "declined" and "declining".
+        stemmed = self.corpus.stemmed
+        chosen: set[str] = set()
+        covered: set[str] = set()
+
+        def is_new(phrase: int) -> bool:
+            stems = stemmed(keys[phrase])
+            return stems not in covered and chosen.isdisjoint(parts_of(stems))
+
+        for phrase in filter(is_new, good[order].tolist()):
+            # 石锅拌 gives way to 石锅拌饭, and "debit" to "direct debit".
+            wholes = [
+                other
+                for other in self._companions(phrase, _MOST)
+                if keys[phrase] in keys[other] and is_new(other)
+            ]
+            whole = max(wholes, key=lambda other: len(keys[other]))
+            yield self._row(whole)
+            chosen.add(stemmed(keys[whole]))
+            covered |= parts_of(stemmed(keys[whole]))
+            covered |= {stemmed(keys[t]) for t in self._companions(whole, _NEARLY_ALL)}
+
+    def _entries_of(self, phrase: int) -> Array:
+        return self.by_phrase[self.bounds[phrase] : self.bounds[phrase + 1]]
+
+    def _companions(self, phrase: int, share: float) -> list[int]:
+        """Give the good phrases that are with this one in a share of their texts.
+
+        The share is of the texts that have either. The phrase itself is included.
+        """
+        if self.counts[phrase] < _FEWEST_TOGETHER:
+            return [phrase]
+        texts = self.text_of[self._entries_of(phrase)]
+        beside = self.phrase_of[ranges(self.offsets[texts], self.sizes[texts])]
+        others, both = np.unique(beside[self.is_good[beside]], return_counts=True)
+        either = len(texts) + self.counts[others] - both
+        return list(others[both >= share * either].tolist())
+
+    def _row(self, phrase: int) -> GroupPhrase:
+        corpus, entries = self.corpus, self._entries_of(phrase)
+        spellings = Counter(corpus.spelling_ids[self.entries[entries]].tolist())
+        commonest = max(spellings, key=spellings.__getitem__)
+        [spelt] = corpus.spellings.take(np.array([commonest])).strings()
+        inside = int(self.copies[self.text_of[entries]].sum())
+        outside = int(corpus.n_documents_with[self.ids[phrase]]) - inside
+        return GroupPhrase(
+            spelt,
+            float(self.scores[phrase]),
+            inside,
+            inside / self.n_documents,
+            outside,
+            outside / (len(corpus.sizes) - self.n_documents),
+        )
 
 
 def _is_no_label(label: object) -> bool:
@@ -87,62 +215,13 @@ def z_scores(inside: Array, n_inside: int, outside: Array, n_outside: int) -> Ar
     """Give the difference of the log-odds, over its standard error.
 
     As in Monroe, Colaresi and Quinn (2008), both sides get a prior at the overall rate.
-    It weighs as half of the smaller side.
+    It weighs as half of its side. A lighter one would leave the rest's odds so unsure
+    that a phrase which only a small group has would come last.
     """
-    weight = min(n_inside, n_outside) / 2
+    sizes = np.array([[n_inside], [n_outside]])
+    weight = sizes / 2
     prior = weight * (inside + outside) / (n_inside + n_outside + 1)
     has = np.array([inside, outside]) + prior
-    lacks = np.array([[n_inside], [n_outside]]) + weight - has
+    lacks = sizes + weight - has
     odds = np.log(has / lacks)
     return np.asarray((odds[0] - odds[1]) / np.sqrt((1 / has + 1 / lacks).sum(axis=0)))
-
-
-class _Phrases:
-    """An entry for each phrase of each document, with its first place there."""
-
-    def __init__(self, batches: list[Runs]) -> None:
-        self._units, columns, first_row = [], [], 0
-        for number, runs in enumerate(batches):
-            start, end = runs.firsts()
-            documents = runs.units.document[start] + first_row
-            columns.append(
-                (
-                    runs.code[runs.groups],
-                    documents,
-                    np.full(len(start), number),
-                    start,
-                    end,
-                )
-            )
-            self._units.append(runs.units)
-            first_row += len(runs.units.hashes)
-        codes, documents, *places = map(np.concatenate, zip(*columns, strict=True))
-        order = np.lexsort((documents, codes))
-        self.document = documents[order]
-        self._places = np.transpose(places)[order]
-        _, firsts, self.ids = np.unique(codes[order], True, True)
-        self.n, self._bounds = len(firsts), np.append(firsts, len(order))
-
-    def best(self, ids: Array, scores: Array) -> Iterator[tuple[str, float, Array]]:
-        """Give them best first, but none that is in an earlier one or holds it."""
-        _, start, end = self._places[self._bounds[ids]].T
-        chosen: list[str] = []
-        for place in np.lexsort((start - end, -scores)).tolist():
-            low, high = self._bounds[ids[place] : ids[place] + 2]
-            batch, first, last = self._places[low]
-            units = self._units[batch]
-            folded = units.folded[units.bounds[first] : units.bounds[last]]
-            if not any(folded in other or other in folded for other in chosen):
-                chosen.append(folded)
-                yield (
-                    self._commonest_spelling(low, high),
-                    float(scores[place]),
-                    self.document[low:high],
-                )
-
-    def _commonest_spelling(self, low: int, high: int) -> str:
-        places = self._places[low:high][:50].tolist()
-        spellings = Counter(
-            self._units[b].spelt(start, end) for b, start, end in places
-        )
-        return str(spellings.most_common(1)[0][0])

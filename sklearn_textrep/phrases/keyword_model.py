@@ -20,7 +20,7 @@ from ..text.stream import Stream
 from ..text.terms import Terms, columns_of
 from ..words.scripts import HAN
 from .idf_tables import IdfTable, table_of
-from .units import LETTER_OR_DIGIT, NUMBER
+from .words import LETTER_OR_DIGIT, NUMBER
 
 Keywords: TypeAlias = list[tuple[str, float]]
 _SPACE_BY_HAN = re.compile(f"(?<=[{HAN}]) | (?=[{HAN}])")

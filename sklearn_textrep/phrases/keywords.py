@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 from .._core.base import Estimator
@@ -15,7 +16,7 @@ from ..text.profiles import KEYWORDS, PHRASES
 from ..text.stream import Stream
 from ..words import jieba_data
 from ..words.stop_words import STOP_WORDS, StopWords
-from .group_phrases import phrases_of_groups
+from .group_phrases import entries_of, phrases_of_groups
 from .group_table import GroupPhrases
 from .idf_tables import IdfTable, read_idf_file
 from .keyword_model import KeywordModel, Keywords
@@ -148,7 +149,7 @@ class KeywordExtractor(TextParameters, Estimator[KeywordModel | PhraseModel]):
         model = self._model
         if not isinstance(model, PhraseModel):
             model = self._phrase_model()
-        batches = model.stream(X, self, fits=True).map(model.runs)
+        batches = model.stream(X, self, fits=True).map(partial(entries_of, model))
         return phrases_of_groups(batches, groups, self.top_k)
 
     def _phrase_model(self) -> PhraseModel:

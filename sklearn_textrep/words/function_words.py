@@ -1,6 +1,6 @@
 """The words at which a key phrase ends, and those that a search weighs lightly."""
 
-from .stop_words import KEYWORD_STOP_WORDS
+from .stop_words import ACRONYMS, KEYWORD_STOP_WORDS
 
 # scikit-learn's list has them, but they name things.
 _CONTENT = (
@@ -19,6 +19,9 @@ needs noted obtained presented propose proposed proposes provide provided provid
 received remain remained remains reported require required requires said saw say saying
 says seen sent set showed shown shows started taken takes taking tell think thinks
 thought told took tried try trying turned use used uses using want wanted wants went
+find happen happens keep keeps get give go put see show take
+进行 可以 需要 具有 成为 认为 表示 提出 给出 采用 利用 使用 结合 得到 得出 表明 显示
+发现 存在 包括 出现 开始 来 去 到 做 用 说
 """
 _VAGUE = """
 according actually ago away certain currently day days despite different earlier early
@@ -26,21 +29,15 @@ especially far finally just later likely lot lots maybe month months mr mrs ms n
 nearly new people percent possible probably quite really recent recently seven simply
 soon thing things today tomorrow usually various way ways week weeks year years
 yesterday monday tuesday wednesday thursday friday saturday sunday
-thousand million billion
-进行 可以 可能 能够 需要 具有 成为 作为 认为 表示 提出 给出 采用 利用 使用 基于 针对
-结合 得到 得出 表明 显示 发现 存在 包括 出现 开始 觉得 知道 应该 本文 记者
-时候 情况 方面 根本 实在 只能 还会 总体 其实 居然 竟然 简直 确实 很 太 最 更 挺
+thousand million billion anymore
+可能 能够 作为 基于 针对 觉得 知道 应该 本文 记者
+时候 情况 有点 有些 感觉 结果 方面 根本 实在 只能 还会 总体
+其实 居然 竟然 简直 确实 很 太 最 更 挺
 """
-FUNCTION_WORDS = KEYWORD_STOP_WORDS.difference(_CONTENT.split()).union(
-    _VERBS.split(), _VAGUE.split()
-)
-# One may start a phrase, which would else say the opposite.
-NEGATIONS = frozenset(
-    "不 不是 不太 不够 不能 不会 没 没有 没法 无 无法 非 未 not no never cannot".split()
-).union(word for word in KEYWORD_STOP_WORDS if word.endswith("n't"))
-DEGREES = frozenset("很 太 够 特别 那么 怎么 very so too that really quite".split())
 # How jieba's tags start for conjunctions, adverbs, particles, numerals and the like.
 FUNCTION_TAGS = ("c", "d", "e", "f", "m", "o", "p", "q", "r", "t", "u", "y")
+# Each is a verdict by itself, whatever its tag.
+NOT_FUNCTION = frozenset(["不好", "不大", "不够"])
 # They say little in a query, but "The Who" must be found. "no" and "not" say much.
 _LIGHT = """
 a about after all also am an and any anyone anything are as at be because been before
@@ -53,3 +50,34 @@ very was we were what when where which while who whom why will with would you yo
 LIGHT_IN_SEARCH = frozenset(_LIGHT.split()).union(
     word for word in KEYWORD_STOP_WORDS if "'" in word
 )
+
+# A negation stays with the word that it denies, which would else say the opposite.
+_NEGATIONS = (
+    """
+not no never cannot without hardly
+不 不是 不太 不大 不很 不够 不算 不怎么 不能 不会 不可 不再 不要 不想 不用 并不 毫不
+从不 绝不 没 没有 没法 没能 没什么 从没 并未 从未 毫无 无 无法 非 并非 未
+""".split()
+    + [word for word in KEYWORD_STOP_WORDS if word.endswith("n't")]
+)
+# These may stand between the two, as in "not very clean" and "not a good idea".
+_DEGREES = """
+very so too that really quite particularly especially exactly entirely always even yet
+at all a an the any as be been being longer
+很 太 大 够 算 是 特别 非常 十分 那么 这么 怎么 什么 任何 再 会 能 给 有
+""".split()
+FUNCTION_WORDS = KEYWORD_STOP_WORDS.union(
+    _VERBS.split(), _VAGUE.split(), _NEGATIONS
+).difference(_CONTENT.split(), NOT_FUNCTION)
+# What the rules for chunks need to know of a word. Of two roles, the later holds.
+ROLES = {
+    **dict.fromkeys(LIGHT_IN_SEARCH, "grammar"),
+    **dict.fromkeys(_VERBS.split(), "verb"),
+    **dict.fromkeys(_DEGREES, "degree"),
+    **dict.fromkeys(_NEGATIONS, "negation"),
+    **dict.fromkeys(ACRONYMS, "acronym"),
+    **dict.fromkeys(["new", "first", "third"], "name start"),
+    "of": "of",
+    "了": "particle",
+    "up": "particle",
+}

@@ -1,12 +1,10 @@
 import math
 import random
-from enum import Enum
 
-import numpy as np
 import pytest
-from support import REVIEWS
 
 from sklearn_textrep import KeywordExtractor, Tokenizer
+from sklearn_textrep.text import read
 
 
 def phrases(document, **settings):
@@ -154,118 +152,114 @@ def test_empty_documents_keep_their_places():
     assert KeywordExtractor().extract([]) == []
 
 
-def planted(rates, n=400):
-    chance, noise = random.Random(0), [f"noise{i}" for i in range(300)]
-    texts = [
-        ", ".join(
-            [
-                *(p for p in rates if chance.random() < rates[p][i % 2]),
-                *chance.sample(noise, 5),
-            ]
-        )
-        for i in range(2 * n)
-    ]
-    return texts, np.arange(2 * n) % 2
-
-
-def test_groups_find_phrases_that_are_planted_at_known_rates():
-    rates = {
-        "slow delivery": (0.4, 0.02),
-        "隔音效果": (0.3, 0.1),
-        "hotel": (0.9, 0.9),
-        "friendly staff": (0.05, 0.3),
-    }
-    texts, groups = planted(rates)
-    found = KeywordExtractor(20).extract_groups(iter(texts), groups)
-    first, second = dict(found[0]), dict(found[1])
-    assert list(first)[:2] == ["slow delivery", "隔音效果"]
-    assert next(iter(second)) == "friendly staff"
-    assert not first.keys() & second.keys()
-    assert (first | second).get("hotel", 0) < 3
-    inside, outside = (sum("隔音" in text for text in texts[i::2]) for i in (0, 1))
-    prior = 200 * (inside + outside) / 801
-    cells = np.array([[n + prior, 600 - n - prior] for n in (inside, outside)])
-    odds = math.log(cells[0, 0] * cells[1, 1] / cells[0, 1] / cells[1, 0])
-    assert first["隔音效果"] == pytest.approx(odds / math.sqrt((1 / cells).sum()))
-
-
-def test_one_long_or_repeated_text_does_not_decide():
-    texts, groups = planted({"slow delivery": (0.2, 0.02)}, 100)
-    texts += ["long rant, " * 500, *["buy pills"] * 80]
-    found = KeywordExtractor(None).extract_groups(texts, [*groups, *[0] * 81])
-    assert found[0][0][0] == "slow delivery"
-    assert not {"long rant", "buy pills"} & dict(found[0]).keys()
-
-
-def test_a_negation_stays_with_its_phrase():
-    texts = ["房间不干净", "床单，不干净", "不干净啊", "房间干净", "床单干净", "很干净"]
-    found = KeywordExtractor().extract_groups(texts, ["bad"] * 3 + ["good"] * 3)
-    assert found["bad"][0][0] == "不干净"
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("房间不干净", {"房间", "不干净"}),
+        ("尺码不合适", {"尺码", "不合适"}),
+        ("一点也不好吃", {"不好吃"}),
+        ("房间不是很干净", {"房间", "不是很干净"}),
+        ("不怎么新鲜，不大方便", {"不怎么新鲜", "不大方便"}),
+        ("房间不大", {"房间", "不大"}),
+        ("It wasn't at all clean", {"wasn't at all clean"}),
+        ("I haven't received it, or not", {"haven't received"}),
+        ("服务不好", {"服务不好"}),
+        ("饭都凉了，汤洒了", {"凉了", "汤洒"}),
+        ("I want to top up", {"top up"}),
+        ("from New York to New Delhi", {"New York", "New Delhi"}),
+        ("New York is new", {"New York"}),
+        ("on Black Friday", {"Black Friday"}),
+        ("Yesterday John came on Friday", {"John"}),
+        ("How To Reset Your Card", {"Reset", "Card"}),
+        ("Marie, Mary", {"Marie", "Mary"}),
+        ("The R&D budget grew", {"R&D budget grew"}),
+        ("ASP.NET and TCP/IP and/or AT&T", {"ASP.NET", "TCP/IP", "AT&T"}),
+        ("shoes https://a.example/sale?utm_source=news socks", {"shoes", "socks"}),
+        ("详见www.example.cn/sale活动, example.com/a?b=c", {"详见", "活动"}),
+        ("mail jo.ann@mail.example.org", {"mail"}),
+    ],
+)
+def test_a_phrase_says_what_the_text_says(text, expected):
+    found = set(phrases(text))
+    assert expected <= found
+    # The rest may only be longer: never a bare word, or a piece of a name or a link.
+    assert all(any(phrase in other for phrase in expected) for other in found)
 
 
 @pytest.mark.parametrize(
-    ("groups", "message"),
+    ("text", "names"),
     [
-        ([0, 1], "8 documents and 2"),
-        ([1] * 8, "two labels"),
-        *((odd, "for each document") for odd in (3, set(range(8)), [[0], [1]] * 4)),
-        (dict.fromkeys(range(8), 1), "for each document"),
+        (
+            "林晓峰介绍了产品。赵雨桐出席了会议。林晓峰和赵雨桐都很满意。",
+            ["林晓峰", "赵雨桐"],
+        ),
+        (
+            "Marie Curie visited Paris. Max Planck met her. Marie Curie and Max Planck",
+            ["Curie", "Planck"],
+        ),
     ],
 )
-def test_groups_that_cannot_be_compared(groups, message):
-    with pytest.raises(ValueError, match=message):
-        KeywordExtractor().extract_groups(REVIEWS, groups)
+def test_a_repeated_name_is_listed_once(text, names):
+    assert [sum(name in p for p in phrases(text)) for name in names] == [1, 1]
+
+
+def weight(text, phrase, n_words=1, **settings):
+    extractor = KeywordExtractor(None, ngram_range=(n_words, n_words), **settings)
+    return dict(extractor.extract([text])[0])[phrase]
 
 
 @pytest.mark.parametrize(
-    "groups",
+    ("factor", "text", "other_text"),
     [
-        list(Enum("Mood", "bad good")),
-        [("a", 1), 2],
-        np.array(["2024-01-01", "2025-01-01"], "datetime64[ns]"),
-        np.array([[3], [4]]),
+        pytest.param(2, "tea cup, tea pot", "tea cup, tea cup", id="variety"),
+        pytest.param(math.exp(1 / 2), "tea, cup", "tea cup", id="wholeness"),
+        pytest.param(2**0.75, "tea cup, tea cup", "tea cup", id="count"),
+        pytest.param(1.2**0.5, "tea", "it is tea", id="position"),
     ],
 )
-def test_labels_of_any_type_are_the_keys(groups):
-    found = KeywordExtractor().extract_groups(["tea", "rice"], groups)
-    labels = groups.ravel() if isinstance(groups, np.ndarray) else groups
-    assert [found[label][0][0] for label in labels] == ["tea", "rice"]
+def test_the_factors_of_a_words_place(factor, text, other_text):
+    assert weight(text, "tea") / weight(other_text, "tea") == pytest.approx(factor)
 
 
-def test_a_missing_label_is_no_group():
-    found = KeywordExtractor().extract_groups(
-        ["tea", "rice", "", "!"], ["a", None, np.nan, "b"]
-    )
-    assert {label: list(dict(pairs)) for label, pairs in found.items()} == {
-        "a": ["tea"],
-        "b": [],
-    }
+@pytest.mark.parametrize(
+    ("factor", "phrase", "n_words"),
+    [
+        pytest.param(1, "铁路", 1, id="none"),
+        pytest.param(0.5**1.5, "米饭", 1, id="rarity"),
+        pytest.param(0.7**3, "中华人民共和国", 1, id="long"),
+        pytest.param(0.2, "tea", 1, id="lone"),
+        pytest.param(0.5, "tea spilled", 2, id="inflected"),
+    ],
+)
+def test_the_factors_of_the_words_themselves(factor, phrase, n_words, tmp_path):
+    (path := tmp_path / "idf.txt").write_text("米饭 2\n铁路 4\n面条 4", "utf-8")
+    assert weight(phrase, phrase, n_words, idf=path) == pytest.approx(math.e * factor)
 
 
-@pytest.mark.parametrize("missing", [" ", np.datetime64("NaT"), np.timedelta64("NaT")])
-def test_nat_and_a_blank_are_no_group(missing):
-    found = KeywordExtractor().extract_groups(["tea", "rice", "ham"], [1, 2, missing])
-    assert list(found) == [1, 2]
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"stop_words": ["green tea"]}, {"tokenizer": Tokenizer(user_words=["a tea"])}],
+)
+def test_phrases_do_not_depend_on_the_batch(settings):
+    words = "green,tea,a,not,New,York,of,U.,S.,'s,-,www.,不,凉,了,干净,鐵路,İ, , ,\n"
+    chance, extractor = random.Random(0), KeywordExtractor(None, **settings)
+    texts = ["".join(chance.choices(words.split(","), k=n % 9)) for n in range(150)]
+    texts += ["green", "tea", "a", "tea", "end"]
+    assert extractor.extract(texts) == [extractor.extract([t])[0] for t in texts]
 
 
-def test_groups_give_their_counts():
-    texts = [
-        "cold soup",
-        "cold soup",
-        "the cold soup",
-        "rice",
-        "a cold soup",
-        "tea",
-        "ham",
-        "egg",
-    ]
-    found = KeywordExtractor(1).extract_groups(texts, ["<b>"] * 4 + ["good", None] * 2)
-    [(phrase, score)] = found["<b>"]
-    assert found.counts["<b>"] == [(phrase, score, 3, 3 / 4, 1, 1 / 4)]
-    assert "&lt;b&gt;" in found._repr_html_()
-    assert "3 (75%)" in found._repr_html_()
-    pytest.importorskip("pandas")
-    assert found.to_frame().iloc[0].to_dict() == {
-        "group": "<b>",
-        **found.counts["<b>"][0]._asdict(),
-    }
+def test_the_limit_of_size_is_for_each_document(monkeypatch):
+    monkeypatch.setattr(read, "MAX_DOCUMENT_LENGTH", 20)
+    found = KeywordExtractor().extract(["green tea", "tea, " * 4])
+    assert [pairs[0][0] for pairs in found] == ["green tea", "tea"]
+
+
+@pytest.mark.parametrize("text", ["a1-" * 500, "not " + "very " * 500 + "good"])
+def test_no_unit_grows_without_end(text):
+    assert max(map(len, phrases(text))) < 100
+
+
+def test_a_phrase_keeps_the_code_that_saved_models_have():
+    corpus = KeywordExtractor().fit(["Movies"] * 2)._model.corpus
+    code = sum(ord(c) * 0x9E3779B97F4A7C15**i for i, c in enumerate(" movy "))
+    assert corpus.codes.tolist() == [code % 2**64]

@@ -1,0 +1,16 @@
+from .chunks import Unit
+
+class Phrase:
+    key: str
+    start: int
+    end: int
+
+def phrases_of(
+    units: list[Unit], fewest: int, most: int, min_length: int
+) -> list[Phrase]: ...
+def score(phrases: list[Phrase], units: list[Unit], corpus: object) -> None: ...
+def best(
+    phrases: list[Phrase], text: str, top_k: int | None
+) -> list[tuple[str, float]]: ...
+def parts_of(key: str) -> set[str]: ...
+def code_of(key: str) -> int: ...
