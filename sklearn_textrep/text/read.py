@@ -214,8 +214,11 @@ def text_or_tokens(document: Any, row: int) -> str | Sequence[str]:
 
 
 def number_as_text(document: Any) -> Any:
-    # A spreadsheet's 666 may come as 666.0.
-    return str(document).removesuffix(".0") if _is_number(document) else document
+    """Write a number in plain digits. Anything else is returned as it is."""
+    if isinstance(document, float | np.floating):
+        # A spreadsheet's 666 may come as 666.0, and a long id as 1e16.
+        return np.format_float_positional(document, trim="-")
+    return str(document) if _is_number(document) else document
 
 
 def as_tokens(result: Any, row: int) -> list[str]:

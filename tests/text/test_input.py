@@ -136,6 +136,22 @@ def test_a_token_that_the_model_cut_is_no_sentence(tokenizer, text, token):
     assert bag.transform([[token]])[0, bag.vocabulary_[token]] == 1
 
 
+@pytest.mark.parametrize(
+    ("number", "digits"),
+    [
+        (1e16, "1" + "0" * 16),
+        (1e23, "1" + "0" * 23),
+        (np.float32(1e16), "1" + "0" * 16),
+        (2.5e-7, "0.00000025"),
+        (np.float32(0.1), "0.1"),
+        (100.0, "100"),
+        (12345678901234567891, "12345678901234567891"),
+    ],
+)
+def test_a_number_is_read_as_its_digits(number, digits):
+    assert BagOfWords().fit(["好", number]).vocabulary_.keys() == {"好", digits}
+
+
 def test_only_a_first_fit_refuses_numbers():
     from sklearn_textrep import SearchIndex
 
