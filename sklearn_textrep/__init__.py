@@ -38,6 +38,7 @@ from .phrases.keywords import KeywordExtractor
 from .phrases.new_words import find_new_words
 from .retrieval.search import SearchIndex
 from .tasks.classifier import TextClassifier
+from .tasks.topics import TopicModel
 from .text.tokenizer import Tokenizer
 
 _add_old_paths()
@@ -71,6 +72,7 @@ __all__ = [
     "TextClassifier",
     "TextVectorizer",
     "Tokenizer",
+    "TopicModel",
     "Word2Vec",
     "WordVectors",
     "explain_model",

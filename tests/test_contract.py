@@ -71,8 +71,8 @@ def test_every_public_estimator_is_covered():
     classes = {c for c in public if inspect.isclass(c) and issubclass(c, BaseEstimator)}
     # Those take tables, not documents, and are tested in compose/.
     for_tables = {sklearn_textrep.JoinColumns, sklearn_textrep.PairVectorizer}
-    # And this needs labels. It is tested in tasks/.
-    classes.remove(sklearn_textrep.TextClassifier)
+    # And these give labels, not rows. They are tested in tasks/.
+    classes -= {sklearn_textrep.TextClassifier, sklearn_textrep.TopicModel}
     assert classes - for_tables == {case.cls for case in CASES.values()}
 
 
