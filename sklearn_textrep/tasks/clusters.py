@@ -22,7 +22,8 @@ _NOISE = 0.1
 def find_centres(rows: Array, n_clusters: int | None, verbose: bool) -> Array:
     """Give the clusters' centres. There are never more than there are distinct rows."""
     n_wanted = max(_ROWS_TO_SEARCH, _ROWS_PER_CLUSTER * (n_clusters or 0))
-    sample = evenly_spaced(rows, n_wanted)
+    # k-means++ would convert float32 again for each centre that it picks.
+    sample = evenly_spaced(rows, n_wanted).astype(np.float64)
     n_distinct = len(np.unique(sample.round(3), axis=0))
     # Threads add up their sums in any order, and the rounding would move some texts.
     with threadpool_limits(1):

@@ -37,13 +37,16 @@ def phrases_of_topics(
 
 def name_of(phrases: list[GroupPhrase]) -> str:
     """Join the best of the phrases that many texts have, if each adds a word."""
-    chosen, stemmer = [], Stemmer("english")
+    chosen: list[GroupPhrase] = []
     said: set[str] = set()
+    stemmer = Stemmer("english")
     for found in phrases[:_CANDIDATES]:
         least = max(_LEAST_SHARE, _LEAST_RATIO * found.other_share)
+        if chosen:  # A phrase that is far rarer than the first would mislead beside it.
+            least = max(least, chosen[0].share / 4)
         # By stems, as "declined" adds nothing to "decline".
         stems = set(stemmer.stemWords(as_label(found.phrase).lower().split()))
         if found.documents > 1 and found.share >= least and not stems <= said:
-            chosen.append(found.phrase)
+            chosen.append(found)
             said |= stems
-    return SEPARATOR.join(chosen[:_PHRASES_IN_A_NAME]) or NO_NAME
+    return SEPARATOR.join(p.phrase for p in chosen[:_PHRASES_IN_A_NAME]) or NO_NAME

@@ -223,6 +223,11 @@ def test_a_name_comes_from_phrases_that_many_texts_have(unfit):
     assert name_of([unfit, *map(phrase, ["a", "b", "c", "d"])]) == "a, b, c"
 
 
+def test_a_name_leaves_out_what_is_far_rarer_than_its_first_phrase():
+    found = [phrase("activate", share=0.9), phrase("lost", share=0.1), phrase("card")]
+    assert name_of(found) == "activate, card"
+
+
 def test_a_name_says_a_word_once():
     found = map(phrase, ["card declined", "Decline", "cards", "online"])
     assert name_of(list(found)) == "card declined, online"
