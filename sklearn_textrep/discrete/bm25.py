@@ -1,15 +1,15 @@
 """BM25."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self, cast
+from typing import Self, cast
 
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from .._core.caching import cached_property
+from .._core.records import parameters_for
 from .._core.typing import Array
-from .._core.validation import FLOAT_DTYPE, Rule, number, one_of
+from .._core.validation import FLOAT_DTYPE, number, one_of
 from ..counting.rows import Rows
 from ..counting.statistics import Statistics
 from ..counting.vocabulary import GivenTerms
@@ -182,8 +182,7 @@ class BM25(Vectorizer):
     analyzer: AnalyzerOption = "auto"
     tie_break: str = "term"
 
-    _rules: ClassVar[Mapping[str, Rule]] = {
-        **Vectorizer._rules,
+    _rules = {
         "analyzer": one_of("auto") | TEXT_RULES["analyzer"],
         "k1": number(0),
         "b": number(0, 1),
@@ -218,7 +217,7 @@ class BM25(Vectorizer):
         given = vars(self) | {"n_jobs": None, "verbose": False}
         return type(self) is BM25 and all(
             type(given[name]) is type(default) and given[name] == default
-            for name, default in BM25().get_params().items()
+            for name, default in parameters_for(BM25, BM25()).items()
         )
 
     def _learns_weights(self) -> bool:

@@ -260,8 +260,8 @@ class BM25Part(Part, kind="bm25_part"):
                 terms.weights[np.flatnonzero(is_own * terms.weights)[:1]] = 0
                 # A Chinese word is also a pair of characters, so it counts twice.
                 share = _SYNONYM_COUNT * (np.sum(own.ids == id_) if own_idf else 1)
-                lists = [(slots, share * counts) for slots, counts in others]
-                lists += [self._postings.counts_of(id_)] if own_idf else []
+                lists: list[Any] = [self._postings.counts_of(id_)] if own_idf else []
+                lists += [(slots, share * counts) for slots, counts in others]
                 slots, counts = map(np.concatenate, zip(*lists, strict=True))
                 slots, places = np.unique(slots, return_inverse=True)
                 weight = weight * min(idf / own_idf, 1) if own_idf else idf
@@ -300,8 +300,8 @@ class BM25Part(Part, kind="bm25_part"):
         def rank(start: int) -> Any:
             offsets = queries.offsets[start : start + QUERIES_AT_ONCE + 1]
             block = queries.ids, queries.weights, queries.is_minor, offsets
-            settings = k_fixed, k_per_term, search.k, search.allowed, queries.merged
-            return postings.search(*block, *settings)
+            settings = k_fixed, k_per_term, search.k, search.allowed
+            return postings.search(*block, *settings, queries.merged)
 
         starts = range(0, len(queries.offsets) - 1, QUERIES_AT_ONCE)
         blocks = map_in_threads(rank, starts, search.n_threads)

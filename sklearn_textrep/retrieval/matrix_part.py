@@ -182,7 +182,8 @@ class MatrixPart(Record, Part, kind="matrix_part"):
 
 def _with_synonyms(query: Any, matches: list[Match]) -> Any:
     """Add the synonyms to a query, and its own words again, so that they weigh more."""
-    words = [each.text for match in matches for each in (match, *match.others)]
+    words = [match.text for match in matches]
+    words += [entry.text for match in matches for entry in match.others]
     if not words:
         return query
     return ", ".join([query, *words]) if isinstance(query, str) else [*query, *words]

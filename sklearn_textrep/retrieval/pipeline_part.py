@@ -61,7 +61,7 @@ class PipelinePart(Part, kind="pipeline_part"):
 
     @property
     def analyzer(self) -> Analyzer | None:
-        return self.bm25 and self.bm25.analyzer
+        return self.bm25.analyzer if self.bm25 else None
 
     @property
     def is_stale(self) -> bool:
