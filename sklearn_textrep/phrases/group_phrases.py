@@ -45,7 +45,9 @@ def entries_of(model: PhraseModel, batch: Batch) -> Entries:
         spellings += [text[phrase.start : phrase.end] for phrase in phrases]
         sizes.append(len(phrases))
         hashes.append(hash(text))
-    return Entries(*map(Terms.from_strings, (keys, spellings)), sizes, hashes)
+    return Entries(
+        Terms.from_strings(keys), Terms.from_strings(spellings), sizes, hashes
+    )
 
 
 def phrases_of_groups(
@@ -132,7 +134,8 @@ class _Group:
         strings = self.corpus.keys.take(self.ids[good]).strings()
         keys = dict(zip(good.tolist(), strings, strict=True))
         # Of equals, the longer is first.
-        order = np.lexsort(([-len(key) for key in strings], -self.scores[good]))
+        lengths = np.array([len(key) for key in strings])
+        order = np.lexsort((-lengths, -self.scores[good]))
         # By their stems, so that a list does not have both "declined" and "declining".
         stemmed = self.corpus.stemmed
         chosen: set[str] = set()
