@@ -1,12 +1,12 @@
 """The phrases of each topic, and the name that they give it."""
 
+import re
 from typing import Any
 
 import numpy as np
 from Stemmer import Stemmer
 
 from .._core.base import shallow_copy
-from .._core.tables import as_label
 from .._core.typing import Array
 from ..phrases.group_table import GroupPhrase
 from ..phrases.keywords import KeywordExtractor
@@ -35,18 +35,23 @@ def phrases_of_topics(
     return [counts.get(topic, []) for topic in range(n_topics)]
 
 
+def name_first(phrases: list[GroupPhrase], name: str) -> list[GroupPhrase]:
+    """Put the phrases of the name first, so that a short list has their counts."""
+    return sorted(phrases, key=lambda found: found.phrase not in name.split(SEPARATOR))
+
+
 def name_of(phrases: list[GroupPhrase]) -> str:
-    """Join the best of the phrases that many texts have, if each adds a word."""
+    """Join the best of the phrases that many texts have, with no word twice."""
     chosen: list[GroupPhrase] = []
     said: set[str] = set()
     stemmer = Stemmer("english")
     for found in phrases[:_CANDIDATES]:
         least = max(_LEAST_SHARE, _LEAST_RATIO * found.other_share)
-        if chosen:  # A phrase that is far rarer than the first would mislead beside it.
-            least = max(least, chosen[0].share / 4)
+        if chosen:  # A rare phrase would mislead beside a very common first one.
+            least = max(least, min(chosen[0].share / 4, 2 * _LEAST_SHARE))
         # By stems, as "declined" adds nothing to "decline".
-        stems = set(stemmer.stemWords(as_label(found.phrase).lower().split()))
-        if found.documents > 1 and found.share >= least and not stems <= said:
+        stems = set(stemmer.stemWords(re.findall(r"\w\w+", found.phrase.lower())))
+        if found.documents > 1 and found.share >= least and said.isdisjoint(stems):
             chosen.append(found)
             said |= stems
     return SEPARATOR.join(p.phrase for p in chosen[:_PHRASES_IN_A_NAME]) or NO_NAME

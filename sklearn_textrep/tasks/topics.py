@@ -36,7 +36,7 @@ from ..phrases.keywords import KeywordExtractor
 from ..text.read import Reader, check_not_numbers
 from .clusters import find_centres, nearest_centres
 from .topic_map import draw_map
-from .topic_names import name_of, phrases_of_topics
+from .topic_names import name_first, name_of, phrases_of_topics
 from .topic_summary import Breakdown, TopicSummary, summarize
 
 
@@ -180,7 +180,7 @@ class TopicModel(ClusterMixin, WithParts[Topics]):
         labels = nearest_centres(rows, model.centres)
         extractor = self._as_set_to_run(model.keywords)
         phrases = phrases_of_topics(extractor, documents, labels, len(model.names))
-        shown = [found[: extractor.top_k] for found in phrases]
+        shown = [p[: extractor.top_k] for p in map(name_first, phrases, model.names)]
         return summarize(texts, rows, labels, model.names, shown, breakdown)
 
     def plot(self, X: Documents) -> Any:

@@ -24,7 +24,7 @@ from sklearn_textrep import (
 from sklearn_textrep.phrases.group_table import GroupPhrase
 from sklearn_textrep.tasks import topic_map
 from sklearn_textrep.tasks.clusters import find_centres, nearest_centres
-from sklearn_textrep.tasks.topic_names import NO_NAME, name_of
+from sklearn_textrep.tasks.topic_names import NO_NAME, name_first, name_of
 
 SUBJECTS = {
     "breakfast": ["coffee", "toast", "eggs", "juice", "bacon"],
@@ -224,12 +224,18 @@ def test_a_name_comes_from_phrases_that_many_texts_have(unfit):
 
 
 def test_a_name_leaves_out_what_is_far_rarer_than_its_first_phrase():
-    found = [phrase("activate", share=0.9), phrase("lost", share=0.1), phrase("card")]
+    found = [phrase("activate", share=0.9), phrase("lost", share=0.07)]
+    found.append(phrase("card", share=0.12))
     assert name_of(found) == "activate, card"
 
 
+def test_the_phrases_of_the_name_are_listed_first():
+    found = name_first([phrase("rare"), phrase("bed"), phrase("noise")], "bed, noise")
+    assert [each.phrase for each in found] == ["bed", "noise", "rare"]
+
+
 def test_a_name_says_a_word_once():
-    found = map(phrase, ["card declined", "Decline", "cards", "online"])
+    found = map(phrase, ["card declined", "Decline", "top-up card", "online"])
     assert name_of(list(found)) == "card declined, online"
 
 
