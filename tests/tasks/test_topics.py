@@ -46,7 +46,7 @@ def model():
 
 @pytest.fixture
 def pyplot():
-    pytest.importorskip("matplotlib").use("Agg")
+    pytest.importorskip("matplotlib", exc_type=ImportError).use("Agg")
     pyplot = pytest.importorskip("matplotlib.pyplot")
     yield pyplot
     pyplot.close("all")
