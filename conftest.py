@@ -30,6 +30,10 @@ def folder_for_examples(request):
     is_guide = request.node.path.parent.name in ("guide", "zh")
     for module in PAGE_NEEDS.get(page, []) + ["snownlp", "matplotlib"] * is_guide:
         pytest.importorskip(module)
+    if is_guide and ".savefig(" in request.node.path.read_text("utf-8"):
+        from support import needs_chinese_font
+
+        needs_chinese_font()
     folder = request.getfixturevalue("tmp_path")
     request.getfixturevalue("monkeypatch").chdir(folder)
     if page == "contextual.md":

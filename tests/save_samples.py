@@ -241,7 +241,7 @@ def between_batches():
 def with_models():
     yield "sentence", textrep.SentenceEncoder("sentence").fit()
     yield "unfitted_sentence", textrep.SentenceEncoder("sentence")
-    yield "unfitted_bert_on_sentence", textrep.BertEncoder("sentence", max_length=20)
+    yield "unfitted_bert_on_sentence", textrep.BertEncoder("sentence", "mean")
     with_tokenizer = elmo().set_params(tokenizer=textrep.Tokenizer())
     yield "unfitted_elmo_with_tokenizer", with_tokenizer
 
@@ -300,6 +300,9 @@ def with_other_settings():
     stems = textrep.Tokenizer(stem="english")
     yield "stems", textrep.SmoothedTfidf(tokenizer=stems).fit(CORPUS)
     yield "unfitted_stems", textrep.HashedVectorizer(n_features=64, tokenizer=stems)
+    labels = [number % 3 or None for number in range(len(CORPUS))]
+    yield "classifier", textrep.TextClassifier().fit(CORPUS, labels)
+    yield "topics", textrep.TopicModel(2, textrep.LsaVectorizer(4)).fit(CORPUS)
     yield "unfitted_phrases", textrep.KeywordExtractor()
     yield "unfitted_long_words", textrep.BagOfWords(vocabulary=["过后铁路", "6.1mmol"])
     simplified = textrep.WordVectors(["铁路", "通车", "soup"], [[1, 2], [3, 5], [8, 1]])
@@ -318,6 +321,8 @@ def outputs(model, texts):
         "transform": lambda method: method(texts),
         "get_feature_names_out": lambda method: method(),
         "build_analyzer": lambda method: list(map(method(), texts)),
+        "predict": lambda method: method(texts),
+        "predict_proba": lambda method: method(texts),
         "extract": lambda method: method(texts),
         "search_many": lambda method: method(texts, k=3),
         "neighbors": lambda method: method(k=3),

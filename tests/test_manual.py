@@ -28,6 +28,7 @@ def test_every_example_is_a_doctest_and_every_link_leads_somewhere(page):
 def test_the_two_readmes_have_the_same_code_links_and_figures():
     def facts(readme):
         text = re.sub(r" +# .*|.*\(README.*", "", readme.read_text("utf-8"))
+        text = text.replace("docs/zh/", "docs/guide/")
         code = re.findall(r"(?s)```.*?```", text)
         rows = "".join(line for line in text.split("\n") if line.startswith("|"))
         return code, links(text), re.findall(r"\d+(?:\.\d+)?", rows)

@@ -17,8 +17,10 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from support import load_samples
 
-from sklearn_textrep import BM25, OneHot, SearchIndex, SmoothedTfidf
+from sklearn_textrep import BM25, KeywordExtractor, OneHot, SearchIndex, SmoothedTfidf
 from sklearn_textrep._core.records import to_plain
+from sklearn_textrep._saved.stemmer import installed_release
+from sklearn_textrep.embeddings.word_vectors import VectorTable
 from sklearn_textrep.retrieval.bm25_part import BM25Part
 
 # scikit-learn's own estimators in the samples are from its oldest supported release.
@@ -60,12 +62,22 @@ def searching_for_each(part, live, search):
     return part.search(live.documents, search)
 
 
+def in_own_script(ids_of):
+    return lambda table, words, folds, *_, **__: ids_of(table, words, folds, False)
+
+
 @pytest.fixture
 def model(sample, monkeypatch, request):
     if sample.path.parent.name == "v2" and "hybrid" in sample.name:
         request.getfixturevalue("fusing_ranks")
-    if sample.path.parent.name in ("v1", "v2", "v3", "v4"):
+    if sample.path.parent.name in ("v1", "v2", "v3"):
         monkeypatch.setattr(BM25Part, "neighbors", searching_for_each)
+        if sample.name == "search_pending_dense":  # It fits again, by today's rules.
+            monkeypatch.setattr(
+                VectorTable, "ids_of", in_own_script(VectorTable.ids_of)
+            )
+    if "stems" in sample.name and installed_release() != "3.1.0":
+        pytest.skip("this sample needs PyStemmer 3.1.0")
     for module in sample.record["needs"]:
         pytest.importorskip(module, reason=f"this sample needs {module}")
     monkeypatch.chdir(sample.path.parent)  # Files are named by relative path.
@@ -111,7 +123,20 @@ def with_todays_synonyms(index, sample, expected):
     ]
 
 
+# An extractor may rank by today's rules, which cut or weigh texts with these otherwise.
+RANKED_ANEW = {
+    "phrases": ("\xad", "\u200b", "İ", "doesn't", "mmol/L", "不好"),
+    "tfidf": ("餅乾",),
+}
+
+
 def assert_as_released(model, sample, key="outputs"):
+    if isinstance(model, KeywordExtractor) and sample.path.parent.name in ("v2", "v3"):
+        results = outputs(model, sample.texts)["extract"], sample.record[key]["extract"]
+        for text, *both in zip(sample.texts, *results, strict=True):
+            if not any(mark in text for mark in RANKED_ANEW[model.method]):
+                assert_same(*both, text)
+        return
     assert_same(outputs(model, sample.texts), released(model, sample, key), sample.name)
 
 
