@@ -28,10 +28,10 @@ def as_label(text: object) -> str:
 
 
 def as_text(table: list[list[str]], notes: Iterable[str]) -> str:
-    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    widths = [max(map(display_width, column)) for column in zip(*table, strict=True)]
     lines = []
     for term, *numbers in table:
-        padding = " " * (widths[0] - _width(term))
+        padding = " " * (widths[0] - display_width(term))
         cells = map(str.rjust, numbers, widths[1:])
         lines.append("  ".join([term + padding, *cells]))
     return "\n".join([*lines, *notes])
@@ -67,13 +67,13 @@ def legible(term: str) -> str:
     """Quote a term that would be invisible, break the layout or steer the terminal."""
     if len(term) > _MAX_TERM_LENGTH:
         return legible(term[:_MAX_TERM_LENGTH]) + "..."
-    if not _width(term.strip(_FILLERS)):
+    if not display_width(term.strip(_FILLERS)):
         return ascii(term)
     is_plain = term.isprintable() and term == term.strip(" '") and "," not in term
     return term if is_plain else repr(term)
 
 
-def _width(text: str) -> int:
+def display_width(text: str) -> int:
     """Count a terminal's cells: two for a Chinese character, none for a mark."""
     return sum(
         2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -139,7 +139,7 @@ def _of_column(labels: list[Any]) -> Labels:
             "y has the string 'nan', which is taken as a class. If it means no label, "
             "pass y as it was before it was converted to strings."
         )
-    classes = _in_order(list(label_of.values()))
+    classes = in_order(list(label_of.values()))
     check_memory((3, len(labels), len(classes)), np.float32, FEWER_CLASSES)
     place_of_name = {_name(label): place for place, label in enumerate(classes)}
     place_of = {label: place_of_name[_name(label)] for label in spellings}
@@ -161,7 +161,7 @@ def _name(label: Any) -> str:
     return str(int(label))
 
 
-def _in_order(labels: list[Any]) -> list[Any]:
+def in_order(labels: list[Any]) -> list[Any]:
     try:
         return sorted(labels)
     except TypeError:  # A spreadsheet's column may hold both 1 and "other".

@@ -11,7 +11,7 @@ from sklearn.manifold import TSNE
 
 from .._core.extras import import_extra
 from .._core.fonts import families_for
-from .._core.tables import _width, as_label
+from .._core.tables import as_label, display_width
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
 from ..phrases.group_table import percent
@@ -91,7 +91,7 @@ def _caption(topic: int, name: str, share: float) -> str:
 def _radius_of(caption: str, points: float) -> float:
     """Estimate the room for a caption. A cell is a little over half an em wide."""
     lines = caption.split("\n")
-    ems = math.hypot(0.58 * max(map(_width, lines)), 1.2 * len(lines))
+    ems = math.hypot(0.58 * max(map(display_width, lines)), 1.2 * len(lines))
     return ems / 2 * points / 72
 
 

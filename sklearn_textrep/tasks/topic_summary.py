@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .._core.extras import import_extra
-from .._core.tables import _width, as_label, escaped
+from .._core.tables import as_label, display_width, escaped
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
 from ..phrases.group_table import GroupPhrase, percent
 from ..text.read import as_list
-from .labels import _in_order, is_missing_label
+from .labels import in_order, is_missing_label
 
 NO_TOPIC = "(no topic)"
 _N_EXAMPLES, _MOST_GROUPS = 3, 100
@@ -49,7 +49,7 @@ class Breakdown(NamedTuple):
                 f"{reprlib.repr(found[0])}, and each would be a column. Join them into "
                 f"{_MOST_GROUPS} groups at most, as dates into months."
             )
-        place_of = {group: place for place, group in enumerate(_in_order(found))}
+        place_of = {group: place for place, group in enumerate(in_order(found))}
         places = np.array([place_of.get(value) for value in values], float)
         return cls([f"share of {group}" for group in place_of], places, is_number=False)
 
@@ -143,7 +143,9 @@ class TopicSummary:
 
     def __repr__(self) -> str:
         table = self._table()
-        widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+        widths = [
+            max(map(display_width, column)) for column in zip(*table, strict=True)
+        ]
         lines = [_aligned(table[0], widths)]
         indent = " " * (widths[0] + 2)
         for row, cells in zip(self.rows, table[1:], strict=False):
@@ -215,7 +217,7 @@ def _typical(texts: list[str], rows: Array) -> list[str]:
     # nearer half, those come first that the table can show whole.
     nearer_half = nearest[: max(len(nearest) // 2, _N_EXAMPLES)]
     short = (p for p in nearer_half if len(texts[p]) <= _CELLS_OF_A_TEXT)
-    fitting = (p for p in short if _width(texts[p]) <= _CELLS_OF_A_TEXT)
+    fitting = (p for p in short if display_width(texts[p]) <= _CELLS_OF_A_TEXT)
     whole = list(islice(fitting, _EXAMPLE_CANDIDATES))
     candidates = list(dict.fromkeys(whole + nearer_half))[:_EXAMPLE_CANDIDATES]
     chosen: list[int] = []
@@ -238,9 +240,9 @@ def _clipped(text: str) -> str:
 
 def clipped(line: str, n_cells: int) -> str:
     start = line[:n_cells]
-    if start == line and _width(line) <= n_cells:
+    if start == line and display_width(line) <= n_cells:
         return line
-    while (excess := _width(start) + 1 - n_cells) > 0:
+    while (excess := display_width(start) + 1 - n_cells) > 0:
         start = start[: -((excess + 1) // 2)]
     return start + "…"
 
@@ -249,7 +251,7 @@ def _aligned(cells: list[str], widths: list[int]) -> str:
     """Put the name, which is second, on the left, and the figures on the right."""
     padded = []
     for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
-        padding = " " * (width - _width(cell))
+        padding = " " * (width - display_width(cell))
         padded.append(cell + padding if column == 1 else padding + cell)
     return "  ".join(padded).rstrip()
 
