@@ -24,7 +24,7 @@ def calibrate(
     """
     # Nothing can be told of a class that no held-out row has, or that all have.
     is_seen = (labels > 0).any(axis=0) & (labels < 0).any(axis=0)
-    all_biases = np.zeros(len(is_seen))
+    all_biases = np.zeros(labels.shape[1])
     if not is_seen.any():
         return _USUAL_SHARPNESS, all_biases
     scores, labels = scores[:, is_seen], labels[:, is_seen]

@@ -2,6 +2,7 @@
 
 import math
 from statistics import median_high
+from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -79,5 +80,5 @@ def _agreed_centres(rows: Array, n_clusters: int, verbose: bool) -> Array:
     return np.asarray(agreed.fit(centres, sample_weight=sizes).cluster_centers_)
 
 
-def _short_run(rows: Array, n_clusters: int, seed: int) -> KMeans:
+def _short_run(rows: Array, n_clusters: int, seed: int) -> Any:
     return KMeans(n_clusters, max_iter=_STEPS_OF_A_RUN, random_state=seed).fit(rows)

@@ -37,7 +37,8 @@ class Labels(NamedTuple):
             is_right = np.where(predicted, self.signs >= 0, self.signs <= 0)
             return np.asarray(is_right.all(axis=1))
         true = self.classes[self.signs.argmax(axis=1)]
-        return np.array(list(map(_name, true))) == np.array(list(map(_name, predicted)))
+        pairs = zip(true, predicted, strict=True)
+        return np.array([_name(one) == _name(other) for one, other in pairs], bool)
 
     def costs(self, sample_weight: Array, class_weight: Any) -> Array:
         """Give each row's weight as one of the rest, and in its own class.

@@ -74,7 +74,8 @@ class LinearModel(Record, kind="linear_model"):
     def labels(self, scores: Array) -> Array:
         if self.is_multilabel:
             return (scores > 0).astype(int)
-        return self.classes.take(self._for_each_class(scores).argmax(axis=1))
+        places: Array = self._for_each_class(scores).argmax(axis=1)
+        return self.classes[places]
 
     def _for_each_class(self, scores: Array) -> Array:
         """The first of two classes has the score 0."""
