@@ -1,6 +1,5 @@
 """What sets each group of documents apart from the rest."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from itertools import islice
@@ -53,8 +52,12 @@ def entries_of(model: PhraseModel, batch: Batch) -> Entries:
 def phrases_of_groups(
     batches: Iterable[Entries], groups: Any, top_k: int | None
 ) -> GroupPhrases:
-    labels = _labels_of(groups)
-    names = [label for label in dict.fromkeys(labels) if not _is_no_label(label)]
+    if (labels := column_of(groups)) is None:
+        raise InvalidInputError(
+            "groups must be one label for each document, in order, such as a "
+            "clusterer's labels_."
+        )
+    names = [label for label in dict.fromkeys(labels) if label is not None]
     with suppress(TypeError):  # Labels with no order stay as they came.
         names = sorted(names)
     number_of = {name: number for number, name in enumerate(names)}
@@ -125,17 +128,19 @@ class _Group:
         outside = corpus.n_distinct_with[self.ids] - self.counts
         n_outside = len(corpus.distinct) - len(texts)
         self.scores = z_scores(self.counts, len(texts), outside, n_outside)
-        # One document is no evidence, unless the group has no more.
-        self.is_good = (self.scores > 1e-9) & (self.counts >= min(len(texts), 2))
+        self.with_copies = np.bincount(self.phrase_of, self.copies[self.text_of])
+        # One text is no evidence, unless it and its copies are half of the group.
+        half = max(self.n_documents / 2, min(self.n_documents, 2))
+        is_common = (self.counts > 1) | (self.with_copies >= half)
+        self.is_good = (self.scores > 1e-9) & is_common
 
     def best_first(self) -> Iterator[GroupPhrase]:
         """Give no phrase that is in an earlier one, holds it or is its twin."""
         good = np.flatnonzero(self.is_good)
         strings = self.corpus.keys.take(self.ids[good]).strings()
         keys = dict(zip(good.tolist(), strings, strict=True))
-        # Of equals, the longer is first.
-        lengths = np.array([len(key) for key in strings])
-        order = np.lexsort((-lengths, -self.scores[good]))
+        # Of equals, the longer is first. No tie goes by the order of the documents.
+        order = sorted(keys, key=lambda p: (-self.scores[p], -len(keys[p]), keys[p]))
         # By their stems, so that a list does not have both "declined" and "declining".
         stemmed = self.corpus.stemmed
         chosen: set[str] = set()
@@ -145,14 +150,14 @@ class _Group:
             stems = stemmed(keys[phrase])
             return stems not in covered and chosen.isdisjoint(parts_of(stems))
 
-        for phrase in filter(is_new, good[order].tolist()):
+        for phrase in filter(is_new, order):
             # 石锅拌 gives way to 石锅拌饭, and "debit" to "direct debit".
             wholes = [
                 other
                 for other in self._companions(phrase, _MOST)
                 if keys[phrase] in keys[other] and is_new(other)
             ]
-            whole = max(wholes, key=lambda other: len(keys[other]))
+            whole = max(wholes, key=lambda other: (len(keys[other]), keys[other]))
             yield self._row(whole)
             chosen.add(stemmed(keys[whole]))
             covered |= parts_of(stemmed(keys[whole]))
@@ -175,14 +180,12 @@ class _Group:
         return list(others[both >= share * either].tolist())
 
     def _row(self, phrase: int) -> GroupPhrase:
-        corpus, entries = self.corpus, self._entries_of(phrase)
-        spellings = Counter(corpus.spelling_ids[self.entries[entries]].tolist())
-        commonest = max(spellings, key=spellings.__getitem__)
-        [spelt] = corpus.spellings.take(np.array([commonest])).strings()
-        inside = int(self.copies[self.text_of[entries]].sum())
+        corpus, entries = self.corpus, self.entries[self._entries_of(phrase)]
+        ids, times = np.unique(corpus.spelling_ids[entries], return_counts=True)
+        inside = int(self.with_copies[phrase])
         outside = int(corpus.n_documents_with[self.ids[phrase]]) - inside
         return GroupPhrase(
-            spelt,
+            max(corpus.spellings.take(ids[times == times.max()]).strings()),
             float(self.scores[phrase]),
             inside,
             inside / self.n_documents,
@@ -191,27 +194,24 @@ class _Group:
         )
 
 
-def _is_no_label(label: object) -> bool:
-    if isinstance(label, np.datetime64 | np.timedelta64):
-        return bool(np.isnat(label))
-    return not label.strip() if isinstance(label, str) else is_missing(label)
+def column_of(values: Any) -> list[Any] | None:
+    """Give a column's values, with None for the missing. What is no column is None."""
+    if getattr(values, "shape", ())[1:] == (1,):
+        values = np.asarray(values).ravel()
+    is_odd = isinstance(values, str | bytes | Mapping | Set)
+    if is_odd or getattr(values, "ndim", 1) != 1 or not isinstance(values, Iterable):
+        return None
+    # tolist() would make numbers of NumPy's dates.
+    has_dates = isinstance(values, np.ndarray) and values.dtype.kind in "mM"
+    column = list(values) if has_dates else as_list(values)
+    if not all(isinstance(value, Hashable) for value in column):
+        return None
+    return [None if _is_no_value(value) else value for value in column]
 
 
-def _labels_of(groups: Any) -> list[Any]:
-    shape = getattr(groups, "shape", ())
-    if shape[1:] == (1,):
-        groups, shape = np.asarray(groups).ravel(), shape[:1]
-    is_odd = isinstance(groups, str | bytes | Mapping | Set) or len(shape) > 1
-    if not is_odd and isinstance(groups, Iterable):
-        # tolist() would make numbers of NumPy's dates.
-        has_dates = isinstance(groups, np.ndarray) and groups.dtype.kind in "mM"
-        labels = list(groups) if has_dates else as_list(groups)
-        if all(isinstance(label, Hashable) for label in labels):
-            return labels
-    raise InvalidInputError(
-        "groups must be one label for each document, in order, such as a clusterer's "
-        "labels_."
-    )
+def _is_no_value(value: Any) -> bool:
+    is_blank = isinstance(value, str | bytes) and not value.strip()
+    return is_blank or is_missing(value) or value != value  # As NumPy's NaT is.
 
 
 def z_scores(inside: Array, n_inside: int, outside: Array, n_outside: int) -> Array:

@@ -17,12 +17,17 @@ from ..words.scripts import HAN
 from .words import HAS_HAN, LETTER_OR_DIGIT
 
 _PUNCTUATION = ",.;:!?()[]\"'“”‘’…，。；：！？、（）《》"
-_LINK_OR_ADDRESS = re.compile(
+# No part crosses a line end, as that also parts the documents of a batch.
+_NOT_PROSE = re.compile(
     r"""(?=[\w.+-]) (?<![\w.+-]) (?:
-        (?: www\. | [\w.+-]++:// | [\w.+-]+?\.(?:com|org|net|edu|gov|cn|io|ly)[/?] )
-        [!-~]*
-      | [\w.+-]++ @ [\w-]++ \. [\w.-]+
-    )""",
+        (?: (?i:www)\. | [\w.+-]++:// ) [!-~]*                     # A link
+      | [\w.+-]+? \. (?: (?:com|org|net|edu|gov|cn|io|ly)[/?] | (?!js)[a-z]{2}/ ) [!-~]*
+      | [\w.+-]++ @ [\w-]++ \. [\w.-]+                             # An email address
+    )
+    | \? \w++ = [!-~]*                                             # A link's query
+    | </? [A-Za-z]\w*+ (?: [ ][^<>=\n]*+ = [^<>\n]*+ | [ ]?/? ) >  # An HTML tag
+    | & (?: [a-z]{2,8} | \#\w++ ) ;                                # An HTML entity
+    """,
     re.ASCII | re.VERBOSE,
 )
 
@@ -30,7 +35,7 @@ _LINK_OR_ADDRESS = re.compile(
 class Tokens(NamedTuple):
     # The documents, with a line end after each.
     text: str
-    # As in `Analysis.tokens`, with no punctuation. A piece of a link is_stop.
+    # As in `Analysis.tokens`, with no punctuation. Links and HTML are stop words.
     rows: Array
     words: list[str]
     # Where each document starts in the text, and last the end.
@@ -43,10 +48,10 @@ def tokens_of(analyzer: Analyzer, batch: Batch) -> Tokens:
         words = _trim(rows, words)
     is_word = np.array([bool(LETTER_OR_DIGIT.search(word)) for word in words], bool)
     rows = rows[is_word[rows["id"]] & (rows["span"][:, 0] < rows["span"][:, 1])]
-    is_link = np.zeros(len(text), bool)
-    for link in _LINK_OR_ADDRESS.finditer(text):
-        is_link[link.start() : link.end()] = True
-    rows["is_stop"] |= is_link[rows["span"][:, 0]]
+    is_barred = np.zeros(len(text), bool)
+    for match in _NOT_PROSE.finditer(text):
+        is_barred[match.start() : match.end()] = True
+    rows["is_stop"] |= is_barred[rows["span"][:, 0]]
     return Tokens(text, rows, words, starts)
 
 

@@ -33,19 +33,21 @@ def describe(
     role, is_han = ROLES.get(plain, ""), HAS_HAN.search(plain) is not None
     is_content, is_inflected = plain not in FUNCTION_WORDS, role == "particle"
     if is_han:
-        key = key_as_spelt = spelling
+        keys = spelling, spelling
         if tag.startswith(FUNCTION_TAGS) and tag != "eng":
             is_content = plain in NOT_FUNCTION
         if is_content and len(plain) == 1 and tag.startswith(("a", "v")):
             role = role or "short verb"
     else:
-        key, key_as_spelt = f" {_singular(spelling)} ", f" {spelling} "
+        keys = f" {_singular(spelling)} ", f" {spelling} "
         is_inflected |= len(plain) > 6 and plain.endswith(("ed", "ly"))
         is_content &= keep_numbers or not NUMBER.fullmatch(plain)
     is_content |= plain in users_words
-    if is_barred:
-        role, is_content = role if role == "of" else "barred", False
-    return Word(key, key_as_spelt, role, rarity, is_han, is_content, is_inflected)
+    is_content &= not is_barred
+    # A "not" that is a stop word still denies, so that "clean" is not listed bare.
+    if is_barred and role not in ("of", "negation", "degree"):
+        role = "barred"
+    return Word(keys, role, rarity, is_han, is_content, is_inflected, is_barred)
 
 
 def _singular(word: str) -> str:

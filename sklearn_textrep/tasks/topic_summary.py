@@ -1,7 +1,7 @@
 """The table of a corpus's topics, for terminals, notebooks and pandas."""
 
 import reprlib
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -14,9 +14,9 @@ from .._core.extras import import_extra
 from .._core.tables import as_label, display_width, escaped
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
+from ..phrases.group_phrases import column_of
 from ..phrases.group_table import GroupPhrase, percent
-from ..text.read import as_list
-from .labels import in_order, is_missing_label
+from .labels import in_order
 
 NO_TOPIC = "(no topic)"
 _N_EXAMPLES, _MOST_GROUPS = 3, 100
@@ -74,29 +74,16 @@ class Breakdown(NamedTuple):
 
 def _values_of(by: Any, n_documents: int) -> list[Any]:
     """Give a value for each document, with None for any kind of missing one."""
-    if getattr(by, "shape", ())[1:] == (1,):
-        by = np.asarray(by).ravel()
-    is_odd = isinstance(by, str | bytes | Mapping | Set) or getattr(by, "ndim", 1) != 1
-    if is_odd or not isinstance(by, Iterable):
-        raise _not_a_column(by)
-    # tolist() would make numbers of NumPy's dates.
-    has_dates = isinstance(by, np.ndarray) and by.dtype.kind in "mM"
-    values = list(by) if has_dates else as_list(by)
-    if not all(isinstance(value, Hashable) for value in values):
-        raise _not_a_column(by)
+    if (values := column_of(by)) is None:
+        raise InvalidInputError(
+            "by must be one column with a value for each document, as in "
+            f"by=table['rating'], but is {reprlib.repr(by)}."
+        )
     if len(values) != n_documents:
         raise InvalidInputError(
             f"X has {n_documents:,} documents, but by has {len(values):,} values."
         )
-    # NumPy's NaT differs from itself.
-    return [None if is_missing_label(v) or v != v else v for v in values]
-
-
-def _not_a_column(by: Any) -> InvalidInputError:
-    return InvalidInputError(
-        "by must be one column with a value for each document, as in "
-        f"by=table['rating'], but is {reprlib.repr(by)}."
-    )
+    return values
 
 
 def _is_quantity(value: object) -> bool:

@@ -192,3 +192,19 @@ def test_the_plot_shows_the_counts():
     ax = figure.axes[0]
     assert [bar.get_width() for bar in ax.patches] == [3 / 4, 1 / 5]
     assert [note.get_text() for note in ax.texts] == ["3 (75% vs 20%)"]
+
+
+def test_ties_do_not_go_by_the_order_of_the_documents():
+    texts = ["Pool, lift, a1", "pool, lift, a2", "gym, Spa, a3", "gym, spa, a4", "tea"]
+    groups = [0, 0, 0, 0, 1]
+    for step in (1, -1):
+        found = KeywordExtractor().extract_groups(texts[::step], groups[::step])
+        assert [phrase for phrase, _ in found[0]] == ["lift", "pool", "gym", "spa"]
+
+
+def test_a_group_that_is_mostly_copies_has_their_phrase():
+    texts = ["cold pool"] * 50 + ["slow lift"] * 2 + ["tasty food"] * 20
+    found = KeywordExtractor().extract_groups(texts, [0] * 52 + [1] * 20)
+    assert [(row.phrase, row.documents) for row in found.counts[0]] == [
+        ("cold pool", 50)
+    ]

@@ -3,13 +3,13 @@ from ..._core.typing import Array
 class Word:
     def __init__(
         self,
-        key: str,
-        key_as_spelt: str,
+        keys: tuple[str, str],
         role: str,
         rarity: float,
         is_han: bool,
         is_content: bool,
         is_inflected: bool,
+        is_barred: bool,
     ) -> None: ...
 
 class Unit: ...

@@ -20,18 +20,19 @@ cdef class Word:
     # Folded as the analyzer folds, singular and Simplified. A phrase's key is its
     # words' keys joined, so spaces round a word keep "art" from being in "start".
     cdef str key, key_as_spelt
-    # One of `ROLES`, "short verb", "barred" (a stop word, or in a link) or "".
+    # One of `ROLES`, "short verb", "barred" or "".
     cdef str role
     # About 1 for a rare word.
     cdef double rarity
     # An inflected word ends as "handcuffed", "heavily", "top up" and 凉了 do.
     cdef bint is_han, is_content, is_inflected
+    # A stop word, or a piece of a link or of HTML.
+    cdef bint is_barred
 
-    def __init__(
-        self, key, key_as_spelt, role, rarity, is_han, is_content, is_inflected
-    ):
-        self.key, self.key_as_spelt, self.role = key, key_as_spelt, role
-        self.rarity, self.is_han = rarity, is_han
+    def __init__(self, keys, role, rarity, is_han, is_content, is_inflected, is_barred):
+        self.key, self.key_as_spelt = keys
+        self.role, self.rarity = role, rarity
+        self.is_han, self.is_barred = is_han, is_barred
         self.is_content, self.is_inflected = is_content, is_inflected
 
 
@@ -51,6 +52,7 @@ cdef class Unit:
 
     cdef extend(self, Unit other):
         self.key += other.key
+        self.is_barred |= other.is_barred
         self.end, self.is_inflected = other.end, other.is_inflected
 
 
@@ -65,7 +67,7 @@ def units_of(str text, list words, const int32_t[:, :] spans, bint spaces_part_h
             unit.extend(other)
             unit.rarity, unit.n_words = max(unit.rarity, other.rarity), end - i
         if end > i + 1 or _is_part_of_name(found, i):
-            unit.is_content = True
+            unit.is_content = not unit.is_barred
         if unit.is_content or _links_names(found, i):
             unit.starts_chunk = (
                 last is None or not unit.follows or unit.role == "negation"
@@ -86,6 +88,7 @@ cdef list _compounds(
     cdef Unit unit, last = None
     cdef Py_ssize_t i
     cdef str gap
+    cdef bint is_denied = False
     for i in range(len(words)):
         unit = _unit(text, words[i], spans[i, 0], spans[i, 1], i)
         gap = text[spans[i - 1, 1]:unit.start] if i else ""
@@ -95,7 +98,6 @@ cdef list _compounds(
             last.extend(unit)
             last.role, last.ends_in_capital = "compound", unit.ends_in_capital
             last.rarity = min(last.rarity + unit.rarity, 1)
-            last.is_barred |= unit.is_barred
             # AT&T has only function words.
             last.is_content |= unit.is_content or unit.ends_in_capital
             last.is_content &= not last.is_barred
@@ -104,7 +106,10 @@ cdef list _compounds(
                 last.end += 1  # The last stop of "U.S."
         else:
             gap = text[last.end:unit.start]
-            if last.is_han and unit.is_han and spaces_part_han:
+            is_denied = _awaits_word(last, is_denied)
+            if is_denied and not gap.strip(" \t\xa0\u3000"):
+                unit.follows = True
+            elif last.is_han and unit.is_han and spaces_part_han:
                 unit.follows = not gap
             else:
                 unit.follows = gap in ("", " ", "\xa0", "'s ", "’s ")
@@ -118,7 +123,7 @@ cdef Unit _unit(str text, Word word, int32_t start, int32_t end, Py_ssize_t posi
     unit.start, unit.end, unit.position, unit.n_words = start, end, position, 1
     unit.key, unit.role, unit.rarity = word.key, word.role, word.rarity
     unit.is_han, unit.is_inflected = word.is_han, word.is_inflected
-    unit.is_content, unit.is_barred = word.is_content, unit.role == "barred"
+    unit.is_content, unit.is_barred = word.is_content, word.is_barred
     unit.is_capitalised = text[start].isupper()
     unit.ends_in_capital = text[end - 1].isupper()
     if unit.ends_in_capital and end - start < 5:  # AIDS is no plural, IT no pronoun.
@@ -127,8 +132,17 @@ cdef Unit _unit(str text, Word word, int32_t start, int32_t end, Py_ssize_t posi
     return unit
 
 
+cdef bint _awaits_word(Unit unit, bint is_denied):
+    """Tell whether a negation goes on past spaces. 没有 and 不够 may end a clause."""
+    if unit.is_content:
+        return False
+    if unit.role == "negation":
+        return not unit.is_han or unit.key.startswith("不")
+    return is_denied and unit.follows and unit.role == "degree"
+
+
 cdef bint _joins(Unit last, str gap, Unit unit):
-    if last.is_han or unit.is_han:
+    if last.is_han or unit.is_han or gap == "&" and unit.is_barred:  # As &nbsp; is.
         return False
     if gap == ".":  # Node.js and ASP.NET are words, but "late.The" is two.
         return not unit.is_capitalised or last.ends_in_capital and unit.ends_in_capital
