@@ -30,15 +30,13 @@ from .holders import count_phrase, has_quotes, holds_all, is_unspaced, phrases_o
 from .parts import Change, Live, Part, Search, Sought
 from .ranking import QUERIES_AT_ONCE, as_hits, as_vectors
 from .restemming import has_other_stems, with_installed_stems
-from .synonyms import Entry, Match
+from .synonyms import SYNONYM_WEIGHT, Entry, Match
 
 _NO_ROWS = Rows(
     *(np.zeros(n, t) for n, t in [(0, "i4"), (0, "i4"), (1, "i8"), (0, "i8")])
 )
 
 _LIGHT_WEIGHT = 0.1
-# A synonym counts as this much of the query's own word, so that comes first.
-_SYNONYM_COUNT = 0.75
 # What holding a quoted phrase adds in a hybrid. No other part scores near it.
 _FUSED_LIFT = 500.0
 
@@ -61,6 +59,14 @@ def query_analyzer(analyzer: Analyzer) -> Analyzer:
         replace(g, shortest=2) if g.family == "unspaced" else g for g in analyzer.grams
     )
     return analyzer.with_grams(*grams)
+
+
+def _combined(lists: list[tuple[Ids, Array]], combine: np.ufunc) -> tuple[Ids, Array]:
+    """Make one list of slots and their counts out of several."""
+    slots, counts = map(np.concatenate, zip(*lists, strict=True))
+    slots, places = np.unique(slots, return_inverse=True)
+    combine.at(totals := np.zeros(len(slots)), places, counts)
+    return slots, totals
 
 
 class BM25Part(Part, kind="bm25_part"):
@@ -244,14 +250,19 @@ class BM25Part(Part, kind="bm25_part"):
     ) -> Queries:
         """Make each term of a match one with its synonyms, as Lucene does.
 
-        Their counts add up, and they have the IDF of the commonest.
+        They have the IDF of the commonest. Only a document's most frequent synonym adds
+        to its count, as one may hold another: New York and New York City.
         """
         terms, merged = self._terms_of(self._for_queries.batch_of(query)), []
         for match in matches:
-            others = [self._counts_of(entry, search) for entry in match.others]
+            entries = set(match.others)
+            if self.analyzer.splits_words:  # It takes wi-fi for wifi.
+                entries |= {e._replace(text=e.text.replace("-", "")) for e in entries}
+            others = [self._counts_of(entry, search) for entry in entries]
             if not (df := max(len(slots) for slots, _ in others)):
                 continue
             idf = float(bm25_idf(np.array(df), self.n_documents))
+            holders, most = _combined(others, np.maximum)
             [text] = search.through_steps([match.text])
             own = self._terms_of(self._for_queries.batch_of(text))
             rows = own.ids, own.is_minor, own.weights, self._idf(own.ids)
@@ -259,20 +270,18 @@ class BM25Part(Part, kind="bm25_part"):
                 is_own = (terms.ids == id_) & (terms.is_minor == is_minor)
                 terms.weights[np.flatnonzero(is_own * terms.weights)[:1]] = 0
                 # A Chinese word is also a pair of characters, so it counts twice.
-                share = _SYNONYM_COUNT * (np.sum(own.ids == id_) if own_idf else 1)
-                lists: list[Any] = [self._postings.counts_of(id_)] if own_idf else []
-                lists += [(slots, share * counts) for slots, counts in others]
-                slots, counts = map(np.concatenate, zip(*lists, strict=True))
-                slots, places = np.unique(slots, return_inverse=True)
+                share = SYNONYM_WEIGHT * (np.sum(own.ids == id_) if own_idf else 1)
+                lists = [self._postings.counts_of(id_)] if own_idf else []
+                slots, counts = _combined([*lists, (holders, share * most)], np.add)
                 weight = weight * min(idf / own_idf, 1) if own_idf else idf
-                merged.append((weight, is_minor, slots, np.bincount(places, counts)))
+                merged.append((weight, is_minor, slots, counts))
         return terms._replace(merged=merged)
 
     def _counts_of(self, entry: Entry, search: Search) -> tuple[Ids, Array]:
         """Give the documents that hold an entry, and how often each does."""
         if entry in self._entries:
             return self._entries[entry]
-        [text] = search.through_steps([entry.text])
+        [text] = self._caseless(search.through_steps([entry.text]))
         by_pieces = self._for_pieces if is_unspaced(entry.text) else None
         analyzer = by_pieces or (self._for_words if self._for_pieces else self.analyzer)
         ids, offsets = analyzer.scan(analyzer.batch_of(text), self._table, False)
@@ -283,10 +292,16 @@ class BM25Part(Part, kind="bm25_part"):
             counts = self._postings.counts_of(ids[0])[1][: len(slots)]
         else:  # Having all of a phrase's terms is not quite holding it.
             in_order = analyzer.with_grams(Grams("unspaced" if by_pieces else "words"))
-            counts = count_phrase(text, search.through_steps(documents), in_order)
+            texts = self._caseless(search.through_steps(documents))
+            counts = count_phrase(text, texts, in_order)
         if literal := entry.literal:
             counts *= np.array([bool(literal.search(str(d))) for d in documents], bool)
         return self._entries.setdefault(entry, (slots[counts > 0], counts[counts > 0]))
+
+    def _caseless(self, texts: list[Any]) -> list[Any]:
+        """Keep names whole, so that JavaScript has the terms of javascript."""
+        folds = self.analyzer.splits_words and self.analyzer.normalizer.lowercases
+        return [t.lower() if folds and isinstance(t, str) else t for t in texts]
 
     def _rank(self, queries: Queries, search: Search) -> list[Hits]:
         postings, weights = self._postings, cast(BM25Weights, self._recipe.weighting)

@@ -17,20 +17,17 @@ from .._core.caller import warn_of_setting
 from .._core.records import Record
 from .._core.typing import Hits, Matrix, Offsets
 from .._core.validation import InvalidInputError
-from .._kernels.text.term_table import TermTable
+from ..compose.all_terms import all_terms_of
 from ..compose.steps import steps_of
 from ..contextual.sentence import reading_queries
-from ..counting.rows import Rows
 from ..counting.vocabulary import Selection
 from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
 from ..text.in_force import clone_with_analyzers
-from ..text.positions import concatenate
-from ..text.terms import Terms
 from .parts import Change, Live, Part, Search, Sought
 from .ranking import Vectors, as_vectors
 from .restemming import clone_with_installed_stems, has_other_stems
-from .synonyms import Match
+from .synonyms import SYNONYM_WEIGHT, Match
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,8 +126,23 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return replace(self.refreshed(live), slots=slots)
 
     def search(self, queries: list[Any], search: Search) -> list[Hits]:
-        queries = list(map(_with_synonyms, queries, search.matches))
-        return self._search(self._encode_queries(queries), search)
+        found = self._search(self._encode_queries(queries), search)
+        for at, matches in enumerate(search.matches):
+            if matches:
+                row = self._with_synonyms(queries[at], matches)
+                [found[at]] = self._search(row, search)
+        return found
+
+    def _with_synonyms(self, query: Any, matches: list[Match]) -> Matrix:
+        """Add each synonym's row to the query's, by its word's share of the query."""
+        texts, weights = [query], [1.0]
+        for match in matches:
+            share = len(match.text) / sum(map(len, query))
+            for entry in match.others:
+                texts.append(entry.text if isinstance(query, str) else [entry.text])
+                weights.append(SYNONYM_WEIGHT * share**0.5)
+        row = sparse.csr_array([weights]) @ self._encode_queries(texts)
+        return as_vectors(row, unit_length=(row * row).sum() > 1)
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
         return self._search(self._matrix(), search)
@@ -148,9 +160,10 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return _rows(self.vectorizer.transform(documents), documents)
 
     def _encode_queries(self, queries: list[Any]) -> Matrix:
-        is_positional = getattr(self.vectorizer, "layout", None) == "position"
-        if _has_term_columns(self.vectorizer) and not is_positional:
-            return _with_unknown_terms(self.vectorizer, queries)
+        vectorizer = self.vectorizer
+        if _has_term_columns(vectorizer) and (own := all_terms_of(vectorizer, queries)):
+            # Unknown terms count toward a query's length, and so lower its cosines.
+            return as_vectors(own.known(as_vectors(own.rows, True)), False)
         with reading_queries():
             return self._encode(queries)
 
@@ -180,15 +193,6 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return Sought(list(compress(terms, known.find(terms) >= 0)), analyzer)
 
 
-def _with_synonyms(query: Any, matches: list[Match]) -> Any:
-    """Add the synonyms to a query, and its own words again, so that they weigh more."""
-    words = [match.text for match in matches]
-    words += [entry.text for match in matches for entry in match.others]
-    if not words:
-        return query
-    return ", ".join([query, *words]) if isinstance(query, str) else [*query, *words]
-
-
 def warn_of_unknown_spans(step: object) -> None:
     warn_of_setting(
         f"highlight cannot tell where {type(step).__name__} finds its terms, so the "
@@ -198,26 +202,6 @@ def warn_of_unknown_spans(step: object) -> None:
 
 def _has_term_columns(vectorizer: Any) -> bool:
     return isinstance(vectorizer, Vectorizer) and vectorizer._columns_are_terms
-
-
-def _with_unknown_terms(vectorizer: Vectorizer, queries: list[Any]) -> Matrix:
-    """Scale queries to length 1 with all their terms, and then keep the known ones."""
-    model, table = vectorizer._fitted, TermTable()
-    stream = vectorizer._stream(model.analyzer, queries)
-    tokens = concatenate([stream.analyzer.scan(b, table, True) for b in stream.batches])
-    rows, terms = Rows.from_stream(tokens), Terms.from_table(table)
-    columns = terms.ids_in(model.terms.table)
-    # An unknown term weighs as one that is in a single document.
-    frequency = np.where(columns < 0, 1, model.statistics.document_frequency[columns])
-    known = replace(model.statistics, terms=terms, document_frequency=frequency)
-    weights = model.weighting.learn(known).weigh(rows)
-    shape = len(queries), len(terms)
-    units = as_vectors(
-        sparse.csr_array((weights, rows.columns, rows.offsets), shape), True
-    )
-    units.data[columns[units.indices] < 0] = 0
-    moved = units.data, np.maximum(columns[units.indices], 0), units.indptr
-    return as_vectors(sparse.csr_array(moved, (len(queries), len(model.terms))), False)
 
 
 def _takes_any_addition(vectorizer: Any) -> bool:

@@ -18,6 +18,8 @@ from ..words.function_words import FUNCTION_WORDS, LIGHT_IN_SEARCH
 from ..words.list_files import read_synonyms
 from .holders import is_unspaced
 
+# A synonym counts as this much of the query's own word, so that comes first.
+SYNONYM_WEIGHT = 0.75
 _FUNCTION_WORDS = FUNCTION_WORDS | LIGHT_IN_SEARCH
 
 

@@ -28,7 +28,8 @@ _ROLES = {
     "score": r"score|sim(ilarity|lex999)?|rating|mean|human( \(mean\))?|相似度|得分",
     "index": "|id|index|unnamed: 0|序号|编号",
     "other": "rank|category|notes?|remarks?|source|date|pinyin|weight|排名|类别|分类"
-    "|备注|来源|日期|拼音|权重",
+    "|备注|来源|日期|拼音|权重|antonyms?|definitions?|meanings?|examples?|反义词|释义"
+    "|解释|例句",
 }
 # Patterns with the range of Han are slow to compile, so they wait for their first use.
 _MARK = rf"[\t,;，；、|]|{ARROW}|(?<=[{HAN}])(?:/(?=[{HAN}])|[:：](?= *\d))"
@@ -99,6 +100,8 @@ def read_synonyms(
     rows = [row for row in rows if not row.line.startswith("#")]
     for row in rows:
         cells = [cell for at, cell in enumerate(row.cells) if cell and at not in unread]
+        if header:  # A word's synonyms often share one cell.
+            cells[1:] = [e for cell in cells[1:] for e in _entries(split_cells(cell))]
         if coded := re.fullmatch(_CILIN, row.line):
             cells = coded[2].split() if coded[1] == "=" else []
         if ARROW in cells:
@@ -119,7 +122,7 @@ def read_synonyms(
 
 def _entries(cells: list[str]) -> Words:
     # Only in Chinese is a space sure to be between two words.
-    if len(cells) == 1 and not re.search(f"(?:^| )[^{UNSPACED}]", cells[0]):
+    if len(cells) == 1 and not re.search(f"(^| )[^ {UNSPACED}]+( |$)", cells[0]):
         return tuple(cells[0].split())
     return tuple(cells)
 

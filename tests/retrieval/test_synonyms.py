@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from support import as_users_save_it
 from test_finding import OTHERS, found
 
-from sklearn_textrep import BM25, SearchIndex, SmoothedTfidf, Tokenizer
+from sklearn_textrep import BM25, SearchIndex, SmoothedTfidf, TextVectorizer, Tokenizer
 
 NO_STEMS = BM25(analyzer="word")
 
@@ -58,7 +58,11 @@ def test_the_own_word_comes_before_a_rarer_synonym(query, own, other, vectorizer
         (["new", "novel"], "news", "novel idea", False),
         (["wi-fi", "wlan"], "WIFI", "wlan", True),
         (["wi-fi", "wlan"], "wlan", "Wi-Fi", True),
+        (["wi-fi", "wlan"], "wlan", "wifi", True),
         (["café", "bistro"], "cafe", "bistro", True),
+        (["js", "JavaScript"], "js", "javascript", True),
+        (["苹果手机", "iPhone"], "苹果手机", "iphone", True),
+        (["mbp", "macbook pro"], "mbp", "a MacBook Pro", True),
         (["和服", "浴衣"], "我和服务员吵架", "浴衣", False),
         (["和服", "浴衣"], "和，服", "浴衣", False),
         (["carpet", "rug"], "car pet hair", "rug", False),
@@ -167,10 +171,14 @@ def test_a_list_and_a_file_as_users_save_it(tmp_path):
     [
         "番茄|西红柿",
         "番茄 西红柿",
+        "番茄 西红柿 T恤",
         "番茄 => 西红柿 # common",
         "word,synonym\n番茄,西红柿,,",
         ',0,1\n7,"番茄", "西红柿"',
         "序号,词语,同义词\n1,番茄,西红柿",
+        "词语,同义词,反义词\n番茄,西红柿,土豆",
+        "词语,同义词\n番茄,洋柿子、西红柿",
+        "word\tsynonyms\n番茄\ttomato, 西红柿",
         "Bh07A14= 番茄 西红柿\nBh07A15# 番茄 土豆\nBh07A16@ 土豆",
         "土豆\n番茄,西红柿",
     ],
@@ -200,3 +208,15 @@ def test_a_file_that_cannot_be_meant_is_refused(content, message, tmp_path):
     (path := tmp_path / "synonyms.txt").write_text(content, "utf-8")
     with pytest.raises(ValueError, match=f"line 1: .*{message}"):
         SearchIndex(synonyms=path).fit(["tv"])
+
+
+def test_a_synonym_that_holds_another_counts_once():
+    synonyms = [["nyc", "new york", "new york city"]]
+    documents = ["new york city", "nyc hotel room"]
+    assert found("nyc", documents, synonyms=synonyms) == [1, 0]
+
+
+@pytest.mark.parametrize("vectorizer", [TextVectorizer(), [None, TextVectorizer()]])
+def test_by_cosine_the_own_word_comes_before_a_longer_synonym(vectorizer):
+    settings = {"vectorizer": vectorizer, "synonyms": [["tv", "television"]]}
+    assert found("tv", ["television", "tv"], **settings)[:2] == [1, 0]
