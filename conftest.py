@@ -10,14 +10,14 @@ if np.dtype(int) == np.int32:
 
 # The pages whose examples need more than the required dependencies.
 PAGE_NEEDS = {
-    "7-vectors-and-bert.md": ["sentence_transformers"],
+    "7-vectors-and-bert.md": ["torch", "transformers"],
     "contextual.md": ["sentence_transformers", "h5py", "cachetools"],
     "dask.md": ["distributed"],
     "other-tools.md": [
         *"bertopic keybert eli5 lime shap skrub pyLDAvis".split(),
         *"skl2onnx onnxruntime transformers rich".split(),
     ],
-    "sequences.md": ["torch"],
+    "sequences.md": ["tokenizers"],
 }
 
 

@@ -52,8 +52,8 @@ def _as_id(name: str, id_: Any) -> Hashable:
         raise InvalidInputError(
             f"{name} takes ids, not a mask. Pass those of ids_ that the mask selects."
         )
-    if isinstance(id_, np.datetime64):
-        id_ = id_.astype("datetime64[us]")
+    if isinstance(id_, np.datetime64) and isinstance(id_.item(), int):
+        id_ = id_.astype("datetime64[us]")  # Python's times have no nanoseconds.
     plain = id_.item() if isinstance(id_, np.generic) else id_
     if is_missing(plain) or not isinstance(plain, Hashable):
         raise InvalidInputError(

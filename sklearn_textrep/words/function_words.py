@@ -54,7 +54,8 @@ LIGHT_IN_SEARCH = frozenset(_LIGHT.split()).union(
 # A negation stays with the word that it denies, which would else say the opposite.
 _NEGATIONS = (
     """
-not no never cannot without hardly
+not no never cannot without hardly neither nor
+dont doesnt didnt isnt wasnt cant wont
 不 不是 不太 不大 不很 不够 不算 不怎么 不能 不会 不可 不再 不要 不想 不用 并不 毫不
 从不 绝不 没 没有 没法 没能 没什么 从没 并未 从未 毫无 无 无法 非 并非 未
 """.split()

@@ -325,7 +325,10 @@ def test_times_are_ids_in_any_form():
     index = SearchIndex().fit(["cat", "cat dog"], ids=times)
     assert [id_ for id_, _ in index.search("cat", among=days[1:])] == [days[1]]
     assert index.document(times[1]) == "cat dog"
-    assert index.highlight("dog", np.datetime64("2020-01-02")) == [(4, 7)]
+    assert index.highlight("dog", np.datetime64("2020-01-02T00")) == [(4, 7)]
+    index.fit(["cat", "cat dog"], ids=times.astype("datetime64[D]"))
+    for day in (days[1].date(), np.datetime64("2020-01-02")):
+        assert index.document(day) == "cat dog"
 
 
 def test_a_new_number_replaces_no_document():
