@@ -14,7 +14,7 @@ from .._kernels.phrases.scores import parts_of
 from .._kernels.text.term_table import TermTable
 from ..text.analyzer import Batch
 from ..text.positions import offsets_of, ranges
-from ..text.read import as_list, is_missing
+from ..text.read import as_list, is_missing_label
 from ..text.terms import Terms
 from .group_table import GroupPhrase, GroupPhrases
 from .phrase_model import PhraseModel
@@ -206,12 +206,7 @@ def column_of(values: Any) -> list[Any] | None:
     column = list(values) if has_dates else as_list(values)
     if not all(isinstance(value, Hashable) for value in column):
         return None
-    return [None if _is_no_value(value) else value for value in column]
-
-
-def _is_no_value(value: Any) -> bool:
-    is_blank = isinstance(value, str | bytes) and not value.strip()
-    return is_blank or is_missing(value) or value != value  # As NumPy's NaT is.
+    return [None if is_missing_label(value) else value for value in column]
 
 
 def z_scores(inside: Array, n_inside: int, outside: Array, n_outside: int) -> Array:

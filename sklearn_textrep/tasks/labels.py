@@ -12,7 +12,7 @@ from .._core.caller import warn_of_data
 from .._core.resources import check_memory
 from .._core.typing import Array
 from .._core.validation import InvalidInputError
-from ..text.read import as_list, is_missing
+from ..text.read import as_list, is_missing_label
 
 FEWER_CLASSES = "Check that y is the column of labels, or join rare classes."
 
@@ -95,13 +95,6 @@ def read_sample_weight(given: Any, n_documents: int) -> Array:
             "for each document."
         )
     return weights
-
-
-def is_missing_label(label: Any) -> bool:
-    if isinstance(label, np.datetime64 | np.timedelta64):
-        return bool(np.isnat(label))
-    is_blank = isinstance(label, str | bytes) and not label.strip()
-    return is_blank or is_missing(label)
 
 
 def read_labels(y: Any) -> Labels:

@@ -141,6 +141,14 @@ def is_missing(document: object) -> bool:
     return document is None or type(document).__name__ in ("NAType", "NaTType")
 
 
+def is_missing_label(label: Any) -> bool:
+    """A blank cell is no label either."""
+    if isinstance(label, np.datetime64 | np.timedelta64):
+        return bool(np.isnat(label))
+    is_blank = isinstance(label, str | bytes) and not label.strip()
+    return is_blank or is_missing(label)
+
+
 @dataclass(frozen=True, eq=False)
 class Reader(Record, kind="reader"):
     """Gets a document's content, by scikit-learn's three parameters for that."""
