@@ -175,7 +175,12 @@ def _without_details(fields: list[str], kind: str) -> tuple[list[str], str, str]
             return words[:-1], last, words[-1]
         return words, last, ""
     if words[1:] and is_number(words[-1]) and not is_number(words[-2]):
-        if _is_tag(last) or _ends_in_han(words[-2]) or (takes_tag and last.islower()):
+        if (
+            _is_tag(last)
+            or _is_tag(last.lower())
+            or _ends_in_han(words[-2])
+            or (takes_tag and last.islower())
+        ):
             return words[:-1], words[-1], last
     elif takes_tag and _is_tag(last):
         return words, "", last

@@ -1,6 +1,7 @@
 import _thread
 import datetime
 import pickle
+import signal
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -424,11 +425,14 @@ def test_verbose_shows_the_texts_and_the_passes(capsys):
     assert "passes" in capsys.readouterr().err
 
 
-def test_ctrl_c_stops_the_training_and_changes_nothing(monkeypatch):
+def test_ctrl_c_stops_the_training_and_changes_nothing(monkeypatch, request):
     texts, y = corpus(300, 3)
     model = by_words().fit(REVIEWS, LABELS)
     monkeypatch.setattr(linear_model, "TOLERANCE", -1)
     monkeypatch.setattr("sklearn_textrep.tasks.svm.MOST_PASSES", 10**9)
+    # A job in the background starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(texts, y)
