@@ -1,8 +1,5 @@
-import _thread
 import datetime
 import pickle
-import signal
-import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -24,7 +21,7 @@ from sklearn.model_selection import (
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
-from support import LABELS, REVIEWS
+from support import LABELS, REVIEWS, ctrl_c_after
 
 from sklearn_textrep import (
     BagOfWords,
@@ -425,16 +422,12 @@ def test_verbose_shows_the_texts_and_the_passes(capsys):
     assert "passes" in capsys.readouterr().err
 
 
-def test_ctrl_c_stops_the_training_and_changes_nothing(monkeypatch, request):
+def test_ctrl_c_stops_the_training_and_changes_nothing(monkeypatch):
     texts, y = corpus(300, 3)
     model = by_words().fit(REVIEWS, LABELS)
     monkeypatch.setattr(linear_model, "TOLERANCE", -1)
     monkeypatch.setattr("sklearn_textrep.tasks.svm.MOST_PASSES", 10**9)
-    # A job in the background starts with the signal ignored.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
-    threading.Timer(0.2, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt), ctrl_c_after(0.2):
         model.fit(texts, y)
     assert model.predict(REVIEWS).tolist() == LABELS
 
