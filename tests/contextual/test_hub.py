@@ -44,8 +44,9 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """Serve a model with CLS pooling on the loopback, to an empty cache."""
+    folder = write_sentence_model(tmp_path, dense=False)["model"]  # This may skip.
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.folder = write_sentence_model(tmp_path, dense=False)["model"]
+    server.folder = folder
     server.statuses, server.model = {}, f"mock/m{abs(hash(tmp_path))}"
     address = f"http://127.0.0.1:{server.server_port}"
     template = address + "/{repo_id}/resolve/{revision}/{filename}"
