@@ -125,7 +125,7 @@ def with_todays_synonyms(index, sample, expected):
 
 # An extractor may rank by today's rules, which cut or weigh texts with these otherwise.
 RANKED_ANEW = {
-    "phrases": ("\xad", "\u200b", "İ", "doesn't", "mmol/L", "不好"),
+    "phrases": ("\xad", "\u200b", "İ", "doesn't", "mmol/L", "不好", "Www."),
     "tfidf": ("餅乾",),
 }
 
