@@ -21,7 +21,7 @@ says seen sent set showed shown shows started taken takes taking tell think thin
 thought told took tried try trying turned use used uses using want wanted wants went
 find happen happens keep keeps get give go put see show take
 进行 可以 需要 具有 成为 认为 表示 提出 给出 采用 利用 使用 结合 得到 得出 表明 显示
-发现 存在 包括 出现 开始 来 去 到 做 用 说
+发现 存在 包括 出现 开始 来 去 到 做 用 说 觉得 感觉
 """
 _VAGUE = """
 according actually ago away certain currently day days despite different earlier early
@@ -30,8 +30,8 @@ nearly new people percent possible probably quite really recent recently seven s
 soon thing things today tomorrow usually various way ways week weeks year years
 yesterday monday tuesday wednesday thursday friday saturday sunday
 thousand million billion anymore
-可能 能够 作为 基于 针对 觉得 知道 应该 本文 记者
-时候 情况 有点 有些 感觉 结果 方面 根本 实在 只能 还会 总体
+可能 能够 作为 基于 针对 知道 应该 本文 记者
+时候 情况 有点 有些 结果 方面 根本 实在 只能 还会 总体
 其实 居然 竟然 简直 确实 很 太 最 更 挺
 """
 # How jieba's tags start for conjunctions, adverbs, particles, numerals and the like.
@@ -78,6 +78,7 @@ ROLES = {
     **dict.fromkeys(_NEGATIONS, "negation"),
     **dict.fromkeys(ACRONYMS, "acronym"),
     **dict.fromkeys(["new", "first", "third"], "name start"),
+    **dict.fromkeys("的地", "of degree"),
     "of": "of",
     "了": "particle",
     "up": "particle",

@@ -156,12 +156,13 @@ cdef Py_ssize_t _end_of_unit(list found, Py_ssize_t i):
     if after is not None and after.role == "particle":  # As in 凉了 and "top up".
         if unit.role == "short verb" or unit.is_content and not after.is_han:
             return i + 2
-    # A negation takes any words of degree, and then the word that it denies.
+    # A negation takes any words of degree or common verbs, and then what it denies.
     while unit.role == "negation" and after is not None and i < last:
         i += 1
         if after.is_content or after.role == "verb":
             end = i + 1
-        if after.role != "degree":
+        is_link = after.role == "of degree" and found[i - 1] is not unit  # 特别的
+        if not (is_link or after.role in ("degree", "verb")):
             break
         after = _after(found, i)
     return end
