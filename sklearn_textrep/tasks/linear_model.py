@@ -14,7 +14,7 @@ from .labels import FEWER_CLASSES, Labels
 from .svm import Svm, sparse_rows
 
 # Closer solutions gain no accuracy. Those that give held-out scores may be rougher.
-TOLERANCE, _HELD_OUT_TOLERANCE = 0.3, 0.9
+TOLERANCE, _HELD_OUT_TOLERANCE = 0.15, 0.9
 _N_FOLDS = 5
 # Folds are held out in turn until there are so many scores.
 _ENOUGH_HELD_OUT = 2000

@@ -47,6 +47,13 @@ cdef class SparseRows:
         cdef int64_t start = self.offsets[i]
         return Row(&self.values[start], &self.terms[start], self.offsets[i + 1] - start)
 
+    cdef inline void fetch(self, Py_ssize_t i) noexcept nogil:
+        """Rows come in a random order, which the processor cannot foresee."""
+        cdef Py_ssize_t j
+        for j in range(self.offsets[i], self.offsets[i + 1], 16):
+            prefetch(&self.values[j])
+            prefetch(&self.terms[j])
+
     cdef check_fits(self, const float[:, ::1] by_term, const float[:, ::1] by_row):
         if (by_term.shape[0], by_row.shape[0], by_row.shape[1]) != (
             self.n_terms, self.n_rows, by_term.shape[1]
@@ -133,14 +140,15 @@ def descend(
     sizes = {labels.shape[0], squares.shape[0], diagonal.shape[0], slack.shape[0]}
     if sizes != {X.n_rows} or (labels.shape[1], diagonal.shape[1]) != (width, 2):
         raise ValueError("Each row needs its labels, its square and its diagonal.")
+    if len(order) and not 0 <= np.min(order) <= np.max(order) < X.n_rows:
+        raise ValueError("There is no such row.")
     scores.reserve(width)
     steps.reserve(width)
     moving.reserve(width)
     with nogil:
         for place in range(order.shape[0]):
             i = order[place]
-            if not 0 <= i < X.n_rows:
-                raise ValueError("There is no such row.")
+            X.fetch(order[min(place + 1, order.shape[0] - 1)])
             for k in range(width):
                 scores.data[k] = steps.data[k] = 0
             add_dot(X.row(i), &weights[0, 0], width, scores.data)
@@ -165,21 +173,24 @@ def descend(
 cdef inline void add_dot(
     Row x, const float* weights, Py_ssize_t width, float* scores
 ) noexcept nogil:
-    cdef Py_ssize_t j, k
-    cdef const float* of_term
-    cdef float value, total = 0
-    if width == 1:  # Then the sum can stay in a register.
-        for j in range(x.size):
-            total += x.values[j] * weights[x.terms[j]]
-        scores[0] += total
-        return
-    for j in range(x.size):
-        of_term = weights + x.terms[min(j + AHEAD, x.size - 1)] * width
-        prefetch(of_term)
-        prefetch(of_term + width - 1)
-        value, of_term = x.values[j], weights + x.terms[j] * width
+    """Terms go four at a time, as each addition to a score must wait for the last."""
+    cdef Py_ssize_t j, k, n, ahead, n_in_fours = x.size - x.size % 4
+    cdef float v[4]  # Their values, and their weights.
+    cdef const float* w[4]
+    for j in range(0, n_in_fours, 4):
+        for n in range(4):
+            v[n], w[n] = x.values[j + n], weights + x.terms[j + n] * width
+            if width > 1:
+                ahead = x.terms[min(j + n + AHEAD, x.size - 1)]
+                prefetch(weights + ahead * width)
+                prefetch(weights + ahead * width + width - 1)
         for k in range(width):
-            scores[k] += value * of_term[k]
+            scores[k] += (
+                v[0] * w[0][k] + v[1] * w[1][k] + v[2] * w[2][k] + v[3] * w[3][k]
+            )
+    for j in range(n_in_fours, x.size):
+        for k in range(width):
+            scores[k] += x.values[j] * weights[x.terms[j] * width + k]
 
 
 cdef inline void move(
