@@ -16,6 +16,7 @@ class Saveable:
     kind: ClassVar[str | None]
 
     def __init_subclass__(cls, kind: str | None = None) -> None:
+        super().__init_subclass__()
         cls.kind = kind  # Not inherited, or the class would load as its parent.
         if kind is not None:
             _CLASS_OF_KIND[kind] = cls

@@ -104,7 +104,7 @@ def _matrix_part_3(old: Plain, owner: object) -> Plain:
         if analyzer is not None and step._model is None:
             step._start_over(KeptAnalyzer(analyzer))
     if isinstance(steps_of(vectorizer)[-1], BM25):
-        return {"record": "pipeline_part", "pipeline": vectorizer}
+        return {"record": "bm25_part", "vectorizer": vectorizer}
     old.pop("counts_unknown_terms", None)
     return old
 

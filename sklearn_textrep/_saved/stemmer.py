@@ -7,11 +7,11 @@ from typing import Any
 
 import Stemmer
 
-from .._core.records import Record, from_plain, to_plain
+from .._core.records import Record, from_plain, is_plain_record, to_plain
 from .plain import Plain, rewritten
 
 # The records whose "version" is such a release.
-STEMMED_KINDS = ("stems", "stemmed_by")
+_STEMMED_KINDS = ("stems", "stemmed_by")
 # Format 3 noted Stemmer.version(), which is "2.0.1" in both 2.2 and 3.0.
 UNSURE_RELEASE = "2.2 or 3.0"
 _SAID_BY_BOTH = "2.0.1"
@@ -50,6 +50,21 @@ def asks_for_stems(estimator: object) -> bool:
     return isinstance(stem, str) and stem != "auto"
 
 
+def has_other_stems(record: Any) -> bool:
+    """Tell whether another release than the installed one made any of its stems."""
+    if not is_plain_record(plain := to_plain(record)):
+        return False
+    if plain["record"] in _STEMMED_KINDS:
+        return bool(plain["version"] != installed_release())
+    return any(map(has_other_stems, plain.values()))
+
+
+def with_installed_stems(record: Any) -> Any:
+    if not has_other_stems(record):
+        return record
+    return from_plain(with_release(to_plain(record), installed_release()))
+
+
 def stems_3(old: Plain, owner: object) -> Plain:
     is_unsure = old["version"] == _SAID_BY_BOTH
     return old | {"version": UNSURE_RELEASE} if is_unsure else old
@@ -69,5 +84,5 @@ def with_release_shown(model: Plain, terms: Plain) -> Plain:
 
 
 def with_release(model: Plain, release: str) -> Any:
-    rewrites = dict.fromkeys(STEMMED_KINDS, lambda old, _: old | {"version": release})
+    rewrites = dict.fromkeys(_STEMMED_KINDS, lambda old, _: old | {"version": release})
     return rewritten(model, rewrites, None)

@@ -47,9 +47,8 @@ class Shelf:
 
     @property
     def is_stale(self) -> bool:
-        return self.first_waiting < len(self.ids) or any(
-            part.is_stale for part in self.parts
-        )
+        has_waiting = self.first_waiting < len(self.ids)
+        return has_waiting or any(part.is_stale for part in self.parts)
 
     def compacted(self) -> "Shelf":
         if len(self.ids) == len(self.slot_of) and not self.is_stale:
@@ -75,8 +74,6 @@ class Collection(Saveable, kind="collection"):
         self.reader, self.synonyms = reader, synonyms or Synonyms()
         self._shelf = Shelf(ids, documents, parts)
         self._next_number = next_number
-        # It may have been saved under another release of PyStemmer.
-        self._has_checked_stems = False
         # Writers take turns, and shut readers out only for the moment of the change.
         self._turn, self._lock = ProcessLock(), SharedLock()
         self._guard = CallGuard("The index")
@@ -87,8 +84,7 @@ class Collection(Saveable, kind="collection"):
         """Work on the shelf, up to date, and keep it from changing meanwhile."""
 
         def work_if_ready() -> list[Result]:
-            is_stale = self._shelf.is_stale or not self._has_checked_stems
-            is_behind = self._unfinished or (refreshes and is_stale)
+            is_behind = self._unfinished or (refreshes and self._shelf.is_stale)
             return [] if is_behind else [work(self._shelf)]
 
         with self._guard():
@@ -96,9 +92,8 @@ class Collection(Saveable, kind="collection"):
                 return result
             with self._turn():
                 shelf = self._caught_up() if refreshes else self._finished()
-                if refreshes and shelf.is_stale:  # So no other thread reads its parts.
-                    live = shelf.live()
-                    shelf.parts = tuple(part.refreshed(live) for part in shelf.parts)
+                if refreshes and shelf.is_stale:
+                    self._shelf = shelf = shelf.compacted()
                 return work(shelf)
 
     def add(self, documents: list[Any], ids: list[Hashable] | None) -> None:
@@ -116,11 +111,8 @@ class Collection(Saveable, kind="collection"):
             following = None if first is None else max([first, *numbers])
             gone = [id_ for id_ in ids if id_ in shelf.slot_of]
             n_waiting = len(shelf.ids) + len(ids) - shelf.first_waiting
-            has_room = n_waiting <= _MOST_WAITING
-            may_wait = self._has_checked_stems and has_room and not gone
-            if may_wait and all(
-                part.is_sure_to_take(documents) for part in shelf.parts
-            ):
+            may_wait = n_waiting <= _MOST_WAITING and not gone
+            if may_wait and all(p.is_sure_to_take(documents) for p in shelf.parts):
                 self._commit(None, [], ids, documents, following)
             else:
                 self._change(gone, ids, documents, following)
@@ -152,12 +144,6 @@ class Collection(Saveable, kind="collection"):
     def _caught_up(self) -> Shelf:
         """Give the parts the documents that wait."""
         shelf = self._finished()
-        if not self._has_checked_stems:
-            # No slot is empty yet, as a removal catches up first.
-            n_slots = shelf.first_waiting
-            live = Live(np.arange(n_slots, dtype=np.int64), shelf.documents[:n_slots])
-            shelf.parts = tuple(part.restemmed(live, n_slots) for part in shelf.parts)
-            self._has_checked_stems = True
         if waiting := shelf.documents[shelf.first_waiting :]:
             self._commit(self._prepare([], waiting), [], [], [], self._next_number)
         return shelf

@@ -13,23 +13,19 @@ _ROUNDING = 1e-9
 _SCORES_AT_ONCE = 1 << 23
 
 
-def similar_groups(units: Matrix, min_score: float) -> list[list[int]]:
+def duplicate_groups(
+    units: Matrix, documents: list[Any], min_score: float
+) -> list[list[int]]:
     """Give the groups of two or more, in order. The rows have length 1, or 0."""
     least = max(min_score - _ROUNDING, min_score / 2)
     group = _sparse_groups if sparse.issparse(units) else _dense_groups
-    labels = group(units, least)
-    groups: dict[int, list[int]] = {}
-    for row in np.flatnonzero(np.bincount(labels)[labels] > 1).tolist():
-        groups.setdefault(labels[row], []).append(row)
-    return list(groups.values())
-
-
-def equal_groups(units: Matrix, documents: list[Any]) -> list[list[int]]:
-    """Give the groups of equal texts, such as 👍👍, whose rows are zero."""
-    groups: dict[str, list[int]] = {}
+    labels = group(units, least).tolist()
     for row in np.flatnonzero(abs(units).sum(axis=1) == 0).tolist():
         if isinstance(text := documents[row], str) and text.strip():
-            groups.setdefault(text.strip(), []).append(row)
+            labels[row] = text.strip()  # Texts with no terms, such as 👍👍.
+    groups: dict[int | str, list[int]] = {}
+    for row, label in enumerate(labels):
+        groups.setdefault(label, []).append(row)
     return [rows for rows in groups.values() if len(rows) > 1]
 
 

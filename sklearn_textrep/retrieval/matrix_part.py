@@ -8,25 +8,21 @@ from typing import Any, Self, cast
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
-from sklearn.utils import get_tags
 
-from .._core.caller import warn_of_setting
+from .._core.caching import cached_property
 from .._core.records import Record
 from .._core.typing import Hits, Matrix, Offsets
 from .._core.validation import InvalidInputError
 from ..compose.all_terms import all_terms_of
-from ..compose.steps import steps_of
+from ..compose.members import rows_of
+from ..compose.steps import learns, steps_of
 from ..contextual.sentence import reading_queries
 from ..counting.vocabulary import Selection
 from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
-from ..text.in_force import clone_with_analyzers
-from .parts import Change, Live, Part, Search, Sought
+from ..text.in_force import clone_with_analyzers, uses_other_stems
+from .parts import Change, Live, Part, Search, Sought, warn_of_unknown_spans
 from .ranking import Vectors, as_vectors
-from .restemming import clone_with_installed_stems, has_other_stems
 from .synonyms import SYNONYM_WEIGHT, Match
 
 
@@ -46,30 +42,24 @@ class MatrixPart(Record, Part, kind="matrix_part"):
 
     @classmethod
     def fit(cls, vectorizer: Any, live: Live) -> Self:
-        if hasattr(vectorizer, "fit_transform"):
-            matrix = vectorizer.fit_transform(list(live.documents), None)
-        else:
-            matrix = vectorizer.fit(list(live.documents), None).transform(
-                live.documents
-            )
-        vectors = Vectors.of(_rows(matrix, live.documents))
-        return cls(vectorizer, vectors, live.slots)
+        matrix = rows_of(vectorizer, list(live.documents), fits=True)
+        return cls(vectorizer, Vectors.of(_rows(matrix, live.documents)), live.slots)
 
     def prepare(self, change: Change) -> Callable[[], Part]:
         vectorizer, part = self.vectorizer, replace(self, has_changed=True)
-        is_fitted = self.vectors is not None
-        if not learns(vectorizer):
+        can_encode = self.vectors is not None and not self._has_other_stems
+        if not (learns(vectorizer) or self._has_other_stems):
             if change.added:
                 rows = self._encode(change.added)
                 part = replace(part, waiting=(self.waiting, change.first_slot, rows))
-        elif is_fitted and _takes_any_addition(vectorizer) and not len(change.removed):
+        elif can_encode and _takes_any_addition(vectorizer) and not len(change.removed):
             # This refit cannot fail, so many additions in a row can share one.
             self._encode(change.added)
         else:
             try:
                 part = self._refitted(change.result())
             except ValueError as error:
-                if change.added and is_fitted:
+                if change.added and can_encode:
                     self._encode(change.added)  # A bad document, by its row in X.
                 raise InvalidInputError(
                     "The vectorizer cannot be fitted on what the index would then "
@@ -79,13 +69,19 @@ class MatrixPart(Record, Part, kind="matrix_part"):
 
     @property
     def is_stale(self) -> bool:
-        return self.has_changed
+        return self.has_changed or self._has_other_stems
 
-    def refreshed(self, live: Live) -> "MatrixPart":
-        if not self.has_changed:
-            return self
-        if learns(self.vectorizer):
-            return self._refitted(live)
+    @cached_property
+    def _has_other_stems(self) -> bool:
+        """The first change after loading ends that."""
+        return not self.has_changed and uses_other_stems(self.vectorizer)
+
+    def compacted(self, live: Live) -> Part:
+        renumbered = np.arange(len(live.slots), dtype=np.int64)
+        if not self.is_stale:
+            return replace(self, slots=renumbered)
+        if learns(self.vectorizer) or self._has_other_stems or not live.documents:
+            return self._refitted(Live(renumbered, live.documents))
         blocks, slots, waiting = [], [], self.waiting
         while waiting is not None:
             waiting, first_slot, rows = waiting
@@ -94,19 +90,13 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         if self.vectors is not None:
             blocks.append(self.vectors.matrix())
             slots.append(self.slots)
-        vectors = None
-        if live.documents:
-            places = np.searchsorted(np.concatenate(slots[::-1]), live.slots)
-            is_sparse = sparse.issparse(blocks[0])
-            rows = (
-                sparse.vstack(blocks[::-1], "csr")
-                if is_sparse
-                else np.vstack(blocks[::-1])
-            )
-            vectors = Vectors.of(rows if len(places) == rows.shape[0] else rows[places])
-        return replace(
-            self, vectors=vectors, slots=live.slots, has_changed=False, waiting=None
-        )
+        places = np.searchsorted(np.concatenate(slots[::-1]), live.slots)
+        if sparse.issparse(blocks[0]):
+            rows = sparse.vstack(blocks[::-1], "csr")
+        else:
+            rows = np.vstack(blocks[::-1])
+        rows = rows if len(places) == rows.shape[0] else rows[places]
+        return MatrixPart(self.vectorizer, Vectors.of(rows), renumbered)
 
     def _refitted(self, live: Live) -> "MatrixPart":
         """Fit a clone with the same analyzers: the word lists' files may be gone."""
@@ -114,16 +104,6 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         if not live.documents:
             return MatrixPart(unfitted, None, live.slots)
         return self.fit(unfitted, live)
-
-    def restemmed(self, live: Live, n_slots: int) -> Part:
-        if not has_other_stems(self.vectorizer):
-            return self
-        twin = clone_with_installed_stems(self.vectorizer)
-        return replace(self, vectorizer=twin)._refitted(live)
-
-    def compacted(self, live: Live) -> Part:
-        slots = np.arange(len(live.slots), dtype=np.int64)
-        return replace(self.refreshed(live), slots=slots)
 
     def search(self, queries: list[Any], search: Search) -> list[Hits]:
         found = self._search(self._encode_queries(queries), search)
@@ -148,9 +128,7 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return self._search(self._matrix(), search)
 
     def _search(self, queries: Matrix, search: Search) -> list[Hits]:
-        allowed = None if search.allowed is None else search.allowed[self.slots]
-        settings = search.k, search.n_threads, allowed, self.slots, search.is_fused
-        return cast(Vectors, self.vectors).search(queries, *settings)
+        return cast(Vectors, self.vectors).search(queries, self.slots, search)
 
     def _matrix(self) -> Matrix:
         matrix = self.vectors and self.vectors.matrix()
@@ -193,13 +171,6 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return Sought(list(compress(terms, known.find(terms) >= 0)), analyzer)
 
 
-def warn_of_unknown_spans(step: object) -> None:
-    warn_of_setting(
-        f"highlight cannot tell where {type(step).__name__} finds its terms, so the "
-        "spans may differ from what the search matched."
-    )
-
-
 def _has_term_columns(vectorizer: Any) -> bool:
     return isinstance(vectorizer, Vectorizer) and vectorizer._columns_are_terms
 
@@ -210,21 +181,6 @@ def _takes_any_addition(vectorizer: Any) -> bool:
         return False
     holds_any_count = np.dtype(vectorizer._fitted.weighting.dtype).itemsize >= 4
     return holds_any_count and Selection.of(vectorizer).keeps_what_it_kept
-
-
-def outer_steps(vectorizer: Any) -> list[Any]:
-    """Give the steps within Pipelines. A frozen one stays whole."""
-    if not isinstance(vectorizer, Pipeline):
-        return [vectorizer]
-    steps = (s for _, s in vectorizer.steps if s not in (None, "passthrough"))
-    return [inner for step in steps for inner in outer_steps(step)]
-
-
-def learns(vectorizer: Any) -> bool:
-    """Tell whether a document's row depends on the other documents."""
-    # In scikit-learn 1.6, HashingVectorizer's tags claim that it needs a fit.
-    fixed, steps = (FrozenEstimator, HashingVectorizer), outer_steps(vectorizer)
-    return any(not isinstance(s, fixed) and get_tags(s).requires_fit for s in steps)
 
 
 def _rows(matrix: Matrix, texts: list[Any]) -> Matrix:

@@ -1,14 +1,13 @@
 """What an index asks of each of its vectorizers."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from .._core.records import Saveable
+from .._core.caller import warn_of_setting
 from .._core.typing import Array, Hits, Matrix, Offsets
 from ..text.analyzer import Analyzer
 from ..text.respell import light_terms
 from ..words.stop_words import BUILT_IN
-from .ranking import as_vectors
 from .synonyms import Match
 
 
@@ -39,8 +38,6 @@ class Search(NamedTuple):
     is_fused: bool = False
     # The synonyms that each query calls up.
     matches: Sequence[list[Match]] = ()
-    # Makes of texts what a BM25 at the end of a Pipeline gets.
-    through_steps: Callable[[list[Any]], list[Any]] = list
 
 
 class Sought(NamedTuple):
@@ -56,55 +53,48 @@ class Sought(NamedTuple):
         return cls([term for term in terms if term not in light] or terms, analyzer)
 
 
-class Part(Saveable):
+class Part(Protocol):
     """One vectorizer's view of the documents. Its hits are slots."""
 
     @property
     def analyzer(self) -> Analyzer | None:
         """What gives its tokens, if it is one of ours that reads the texts."""
-        return None
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether work was put off, or another release of PyStemmer made its stems."""
 
     def prepare(self, change: Change) -> Callable[[], "Part"]:
         """Do all that can fail, and change nothing.
 
         Give a function that makes the change, and may be called again if interrupted.
         """
-        raise NotImplementedError
 
     def is_sure_to_take(self, documents: list[Any]) -> bool:
         """Tell whether adding these cannot fail, and so may be put off."""
         return False
 
-    @property
-    def is_stale(self) -> bool:
-        """Whether work on earlier changes was put off, and must now be done."""
-        return False
-
-    def refreshed(self, live: Live) -> "Part":
-        return self
-
-    def restemmed(self, live: Live, n_slots: int) -> "Part":
-        """Index the documents again, if another release of PyStemmer made the stems."""
-        raise NotImplementedError
-
     def compacted(self, live: Live) -> "Part":
-        """Give a copy in which the documents have the slots from 0 on."""
-        raise NotImplementedError
+        """Give a part that is not stale, with the documents in the slots from 0 on."""
 
     def search(self, queries: list[Any], search: Search) -> list[Hits]:
-        raise NotImplementedError
+        """Give each query's best hits."""
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
         """Search for each document."""
-        raise NotImplementedError
 
     def fitted_vectorizer(self, live: Live) -> Any:
-        raise NotImplementedError
+        """Give the vectorizer as a fit on the documents would leave it."""
 
     def unit_rows(self, live: Live) -> Matrix:
         """Give each document's vector at length 1."""
-        return as_vectors(self.fitted_vectorizer(live).transform(live.documents), True)
 
     def sought(self, query: Any) -> Sought | None:
         """Say what a query looks for in a document, if it matches terms."""
-        raise NotImplementedError
+
+
+def warn_of_unknown_spans(step: object) -> None:
+    warn_of_setting(
+        f"highlight cannot tell where {type(step).__name__} finds its terms, so the "
+        "spans may differ from what the search matched."
+    )

@@ -1,6 +1,6 @@
 """The documents' vectors, arranged to find the best dot products with a query."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
@@ -17,6 +17,7 @@ from .._kernels.counting.sparse_rows import normalize_rows
 from .._kernels.retrieval.top_k import InvertedIndex, best_of_rows
 from ..discrete.matrix import check_indices
 from .fusion import spreads
+from .parts import Search
 
 Found: TypeAlias = tuple[Array, Array, Offsets]
 
@@ -52,53 +53,37 @@ class Vectors(Record):
         if not sparse.issparse(matrix):
             return DenseVectors(matrix)
         by_term = matrix.tocsc()
-        documents, offsets = by_term.indices, by_term.indptr.astype(np.int64)
-        return SparseVectors(
-            by_term.data,
-            documents.astype(np.int32, copy=False),
-            offsets,
-            matrix.shape[0],
-        )
+        documents = by_term.indices.astype(np.int32, copy=False)
+        offsets = by_term.indptr.astype(np.int64)
+        return SparseVectors(by_term.data, documents, offsets, matrix.shape[0])
 
     def matrix(self) -> Matrix:
         """Give a row for each document."""
         raise NotImplementedError
 
-    def search(
-        self,
-        queries: Matrix,
-        k: int,
-        n_threads: int,
-        allowed: Array | None,
-        slots: Offsets,
-        by_spread: bool = False,
-    ) -> list[Hits]:
-        """Give each query's best. Row i is `slots[i]`, and a hit only if `allowed`.
-
-        `by_spread` divides a query's scores by their standard deviation.
-        """
-        size = Vectors._block_size(self) if by_spread else self._block_size()
-        n_queries = queries.shape[0]
+    def search(self, queries: Matrix, slots: Offsets, search: Search) -> list[Hits]:
+        """Give each query's best. Row i is that of `slots[i]`."""
+        allowed = None if search.allowed is None else search.allowed[slots]
+        is_positive = sparse.issparse(queries) and queries.data.min(initial=0) >= 0
+        index = self._index if is_positive and not search.is_fused else None
+        size = int(np.clip(_SCORES_AT_ONCE // len(slots), 1, QUERIES_AT_ONCE))
+        n_queries, size = queries.shape[0], QUERIES_AT_ONCE if index else size
 
         def search_block(start: int) -> Found:
             block = queries if n_queries <= size else queries[start : start + size]
-            if by_spread:
-                scores = self._scores(block).round(12)
-                rows, scores, offsets = _best(scores / spreads(scores), k, allowed)
+            if index:
+                terms, ends = block.indices.astype(np.int32), block.indptr.astype("i8")
+                found = index.search(block.data, terms, ends, search.k, allowed)
             else:
-                rows, scores, offsets = self._search_block(block, k, allowed)
-            return slots[rows], scores, offsets
+                found = _best(self._scores(block), search, allowed)
+            return slots[found[0]], found[1], found[2]
 
-        blocks = map_in_threads(search_block, range(0, n_queries, size), n_threads)
-        return [hits for block in blocks for hits in as_hits(*block)]
+        return in_blocks(search_block, n_queries, size, search)
 
-    def _block_size(self) -> int:
-        return int(
-            np.clip(_SCORES_AT_ONCE // self.matrix().shape[0], 1, QUERIES_AT_ONCE)
-        )
-
-    def _search_block(self, queries: Matrix, k: int, allowed: Array | None) -> Found:
-        return _best(self._scores(queries), k, allowed)
+    @cached_property
+    def _index(self) -> InvertedIndex | None:
+        """The fast way, whose bounds hold only for sparse and positive weights."""
+        return None
 
     def _scores(self, queries: Matrix) -> Array:
         """Give every score, with NaN where there is no hit."""
@@ -143,19 +128,6 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
     def matrix(self) -> Matrix:
         return self._by_term
 
-    def _block_size(self) -> int:
-        return QUERIES_AT_ONCE if self._index else super()._block_size()
-
-    def _search_block(self, queries: Matrix, k: int, allowed: Array | None) -> Found:
-        queries = queries if sparse.issparse(queries) else sparse.csr_array(queries)
-        if self._index is None or queries.data.min(initial=0) < 0:
-            return super()._search_block(queries, k, allowed)
-        terms, offsets = (
-            queries.indices.astype(np.int32),
-            queries.indptr.astype(np.int64),
-        )
-        return self._index.search(queries.data, terms, offsets, k, allowed)
-
     def _scores(self, queries: Matrix) -> Array:
         scores: Array = (sparse.csr_array(queries) @ self._by_term.T).toarray(order="C")
         scores[scores == 0] = np.nan
@@ -163,7 +135,6 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
 
     @cached_property
     def _index(self) -> InvertedIndex | None:
-        """The fast way, whose bounds hold only for positive weights."""
         if self.weights.min(initial=1) < 0:
             return None
         return InvertedIndex(
@@ -178,13 +149,23 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
         return matrix
 
 
-def _best(scores: Array, k: int, allowed: Array | None) -> Found:
+def _best(scores: Array, search: Search, allowed: Array | None) -> Found:
+    # BLAS rounds equal documents differently, which would hide that they tie.
+    scores.round(12, out=scores)
+    if search.is_fused:
+        scores = (scores / spreads(scores)).round(12)
     if allowed is not None:
         scores[:, allowed == 0] = np.nan
-    # BLAS rounds equal documents differently, which would hide that they tie.
-    return best_of_rows(scores.round(12, out=scores), k)
+    return best_of_rows(scores, search.k)
 
 
-def as_hits(documents: Array, scores: Array, offsets: Offsets) -> Iterator[Hits]:
-    hits = list(zip(documents.tolist(), scores.tolist(), strict=True))
-    return (hits[start:end] for start, end in pairwise(offsets.tolist()))
+def in_blocks(
+    rank: Callable[[int], Found], n_queries: int, size: int, search: Search
+) -> list[Hits]:
+    """Give each query's hits. `rank` does a block of them, from its first on."""
+    found: list[Hits] = []
+    starts = range(0, n_queries, size)
+    for slots, scores, offsets in map_in_threads(rank, starts, search.n_threads):
+        hits = list(zip(slots.tolist(), scores.tolist(), strict=True))
+        found += (hits[start:end] for start, end in pairwise(offsets.tolist()))
+    return found

@@ -28,6 +28,7 @@ from .._core.validation import (
     integer,
     number,
 )
+from ..compose.members import TRANSFORMER
 from ..compose.steps import steps_of
 from ..counting.vocabulary import EmptyVocabularyError
 from ..discrete.bm25 import BM25
@@ -35,16 +36,15 @@ from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
 from ..text.in_force import ours_in
 from ..text.offsets import Span, joined
-from ..text.tokenizer import Tokenizer
-from .bm25_part import BM25Part, query_analyzer
+from .bm25_part import BM25Part
 from .collection import Collection, Shelf
-from .duplicates import equal_groups, similar_groups
+from .duplicates import duplicate_groups
 from .fusion import DEPTH, bm25_scale, fused
 from .matrix_part import MatrixPart
 from .parts import Live, Part, Search, Sought
-from .pipeline_part import PipelinePart
 from .reading import ids_for, read_documents, read_ids, take_reader
 from .synonyms import Match, Synonyms
+from .term_index import query_analyzer
 
 IdHits: TypeAlias = list[tuple[Any, float]]
 
@@ -53,14 +53,7 @@ _MIN_SCORE = Rule(
     "a cosine above 0, and 1 at most",
     lambda value: number(0, 1).accepts(value) and value,
 )
-_VECTORIZER = NONE | Rule(
-    "a transformer, such as SmoothedTfidf()",
-    lambda value: (
-        hasattr(value, "transform")
-        and hasattr(value, "get_params")
-        and not isinstance(value, type | Tokenizer)
-    ),
-)
+_VECTORIZER = NONE | TRANSFORMER
 
 
 @dataclass(repr=False, eq=False)
@@ -255,8 +248,8 @@ class SearchIndex(Estimator[Collection]):
             return ids, live.documents, np.zeros((len(ids), 1))
 
         ids, documents, units = self._fitted.read(vectors)
-        groups = similar_groups(units, min_score) + equal_groups(units, documents)
-        return [[ids[row] for row in rows] for rows in sorted(groups)]
+        groups = duplicate_groups(units, documents, min_score)
+        return [[ids[row] for row in rows] for rows in groups]
 
     @property
     def vectorizer_(self) -> Any:
@@ -293,10 +286,10 @@ class SearchIndex(Estimator[Collection]):
         known = ids_for(documents, ids)
         live = Live(np.arange(len(documents), dtype=np.int64), documents)
         parts = [self._part(each, live, may_be_empty) for each in vectorizers]
-        if known is None:
-            numbers = range(len(documents))
-            return Collection(reader, numbers, documents, parts, len(numbers), synonyms)
-        return Collection(reader, known, documents, parts, None, synonyms)
+        if known is not None:
+            return Collection(reader, known, documents, parts, None, synonyms)
+        numbers = range(len(documents))
+        return Collection(reader, numbers, documents, parts, len(numbers), synonyms)
 
     def _weights(self, n_parts: int) -> list[float]:
         self._rules["weights"].check("weights", self.weights)
@@ -327,17 +320,15 @@ class SearchIndex(Estimator[Collection]):
             vectorizer.sparse_output = True
             vectorizer.set_output(transform="default")
         is_empty = may_be_empty and not live.documents
-        if isinstance(vectorizer, BM25):
-            return BM25Part.fit(vectorizer, live.documents, is_empty)
-        is_bm25 = isinstance(vectorizer, Pipeline | FrozenEstimator) and isinstance(
-            steps_of(vectorizer)[-1], BM25
-        )
-        if not (is_empty or is_bm25):
+        is_wrapped = isinstance(vectorizer, Pipeline | FrozenEstimator)
+        last = steps_of(vectorizer)[-1] if is_wrapped else vectorizer
+        if not (is_empty or isinstance(last, BM25)):
             return MatrixPart.fit(vectorizer, live)
-        for step in ours_in(vectorizer):
+        # Word lists' files may be gone at a later fit. A lone BM25's recipe has them.
+        for step in () if isinstance(vectorizer, BM25) else ours_in(vectorizer):
             step._keep_analyzer()
-        if is_bm25:
-            return PipelinePart(vectorizer).indexing(live, len(live.slots))
+        if isinstance(last, BM25):
+            return BM25Part(vectorizer).indexing(live, len(live.slots), not is_empty)
         return MatrixPart(vectorizer, None, live.slots)
 
     def _search(self, shelf: Shelf, k: int, among: list[Hashable] | None) -> Search:

@@ -16,11 +16,12 @@ from ..text.analyzer import Analyzer
 from ..text.grams import SINGLE_WORDS
 from ..words.function_words import FUNCTION_WORDS, LIGHT_IN_SEARCH
 from ..words.list_files import read_synonyms
-from .holders import is_unspaced
+from ..words.scripts import UNSPACED
 
 # A synonym counts as this much of the query's own word, so that comes first.
 SYNONYM_WEIGHT = 0.75
 _FUNCTION_WORDS = FUNCTION_WORDS | LIGHT_IN_SEARCH
+is_unspaced = re.compile(f"[{UNSPACED}]+").fullmatch
 
 
 class Entry(NamedTuple):

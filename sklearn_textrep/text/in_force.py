@@ -12,6 +12,7 @@ from sklearn.frozen import FrozenEstimator
 
 from .._core.base import Estimator
 from .._core.records import Record
+from .._saved.stemmer import has_other_stems, with_installed_stems
 from .analyzer import Analyzer
 
 
@@ -43,14 +44,25 @@ def kept_analyzer(estimator: object) -> Analyzer | None:
 
 
 def clone_with_analyzers(transformer: Any) -> Any:
-    """Give a clone whose first fit cuts text as `transformer` does now."""
+    """Give a clone whose first fit cuts text as `transformer` does now.
+
+    A new fit can take the stems of the installed PyStemmer, and does.
+    """
     twin = clone(transformer)
     for old, new in zip(ours_in(transformer), ours_in(twin), strict=True):
         if old._model is None:
-            new._start_over(old._model_builder)
+            new._start_over(with_installed_stems(old._model_builder))
         elif (analyzer := analyzer_in_force(old)) is not None:
-            new._start_over(KeptAnalyzer(analyzer))
+            new._start_over(KeptAnalyzer(with_installed_stems(analyzer)))
     return twin
+
+
+def uses_other_stems(transformer: Any) -> bool:
+    """Tell whether a step that is not frozen was saved under another PyStemmer."""
+    return any(
+        has_other_stems(step._model_builder if step._model is None else step._model)
+        for step in ours_in(transformer)
+    )
 
 
 def ours_in(transformer: Any) -> list[Estimator[Any]]:
