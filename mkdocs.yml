@@ -6,13 +6,17 @@ theme:
   name: readthedocs
   highlightjs: false # It would load from a CDN.
 
+extra_css: [site.css]
+
 validation:
   omitted_files: warn
   unrecognized_links: warn
   anchors: warn
 
 plugins:
-  - search
+  - search:
+      lang: [en, ja] # There is none for Chinese, and English alone would drop Han.
+      min_search_length: 1
   - mkdocstrings:
       handlers:
         python:
@@ -26,10 +30,14 @@ plugins:
             heading_level: 1
             show_root_full_path: false
             show_bases: false
+            show_labels: false
+            separate_signature: true
+            extensions: [tools/api_pages.py]
             show_source: false
 
 hooks:
   - tools/api_pages.py
+  - tools/chinese_pages.py
 
 nav:
   - index.md

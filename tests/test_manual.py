@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -65,3 +66,9 @@ def test_the_site_builds_strictly_with_every_public_name(tmp_path):
     ]
     names += [f"sklearn_textrep.BM25.{name}" for name in ("fit", "explain", "idf_")]
     assert [name for name in names if f'id="{name}"' not in html] == []
+    # A docstring's first choice is not its default.
+    defaults = re.findall(r"(?s)<b><code>strip_accents<.*?default:\s*<code>(\w*)", html)
+    assert set(defaults) == {"None"}
+    assert 'lang="zh-CN"' in (tmp_path / "zh/1-start/index.html").read_text("utf-8")
+    index = json.loads((tmp_path / "search/search_index.json").read_text("utf-8"))
+    assert any("同义词" in section["text"].split() for section in index["docs"])

@@ -3,8 +3,10 @@
 The pages are not files, as their few lines would say nothing to a reader on GitHub.
 """
 
+import re
 from importlib import import_module
 
+from griffe import Extension
 from mkdocs.structure.files import File
 
 MODULES = ["sklearn_textrep", "sklearn_textrep.datasets", "sklearn_textrep.dask"]
@@ -15,6 +17,17 @@ PATHS = {
 }
 # It inherits `explain`, but does not offer it.
 OPTIONS = {"SequenceIndexer": '    options:\n      filters: ["!^_", "!^explain$"]'}
+
+
+class ChoicesWithoutBraces(Extension):
+    """Griffe would take the first of {"a", "b"} for the default, and drop the rest."""
+
+    def on_instance(self, *, obj, **_):
+        def plain(match):
+            return match[1] + match[2].replace(", ", " or ")
+
+        if docstring := obj.docstring:
+            docstring.value = re.sub(r"(?m)^(\w+ : )\{(.*?)\}", plain, docstring.value)
 
 
 def on_config(config):
