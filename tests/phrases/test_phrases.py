@@ -170,6 +170,7 @@ def test_empty_documents_keep_their_places():
         ("房间不是很干净", {"房间", "不是很干净"}),
         ("不是特别的满意", {"不是特别的满意"}),
         ("没有的东西", {"东西"}),
+        ("I didn't know that breakfast ends", {"didn't know", "breakfast ends"}),
         ("不觉得好吃", {"不觉得好吃"}),
         ("It didn't look clean", {"didn't look clean"}),
         ("不怎么新鲜，不大方便", {"不怎么新鲜", "不大方便"}),

@@ -153,18 +153,20 @@ cdef Py_ssize_t _end_of_unit(list found, Py_ssize_t i):
     """Give the place after the words that must stay with word `i`."""
     cdef Unit unit = found[i], after = _after(found, i)
     cdef Py_ssize_t end = i + 1, last = i + MOST_JOINED
+    cdef str before = unit.role
     if after is not None and after.role == "particle":  # As in 凉了 and "top up".
         if unit.role == "short verb" or unit.is_content and not after.is_han:
             return i + 2
-    # A negation takes any words of degree or common verbs, and then what it denies.
+    # A negation takes any words of degree, and then the word that it denies. A
+    # common verb passes that on to the next, as in "didn't look clean" and 不觉得好吃.
     while unit.role == "negation" and after is not None and i < last:
         i += 1
         if after.is_content or after.role == "verb":
             end = i + 1
-        is_link = after.role == "of degree" and found[i - 1] is not unit  # 特别的
-        if not (is_link or after.role in ("degree", "verb")):
+        is_link = before == "degree" and after.role == "of degree"  # As in 特别的.
+        if before == "verb" or not (is_link or after.role in ("degree", "verb")):
             break
-        after = _after(found, i)
+        before, after = after.role, _after(found, i)
     return end
 
 
