@@ -49,10 +49,7 @@ def rows_of(
 ) -> Matrix:
     """Give a part's rows as CSR or an array, whatever output it is set to."""
     with config_context(transform_output="default"):
-        if fits and hasattr(part, "fit_transform"):
-            rows = part.fit_transform(documents, y)
-        else:
-            rows = (part.fit(documents, y) if fits else part).transform(documents)
+        rows = part.fit_transform(documents, y) if fits else part.transform(documents)
     return sparse.csr_array(rows) if sparse.issparse(rows) else np.asarray(rows)
 
 

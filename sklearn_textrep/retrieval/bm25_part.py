@@ -90,14 +90,13 @@ class BM25Part(Saveable, Part, kind="bm25_part"):
             return True
         return not self._index.is_frozen and has_other_stems(self._recipe.analyzer)
 
-    def compacted(self, live: Live) -> Part:
-        if self.is_stale:
+    def refreshed(self, live: Live, compacts: bool) -> Part:
+        if self.is_stale:  # Only from loading to the first change, so no slot is empty.
             return self.indexing(live, len(live.slots))
-        if len(live.slots) == self._index.postings.n_slots:
+        if not compacts:
             return self
-        return BM25Part(
-            self._vectorizer, self._recipe, **self._index.counts(live.slots)
-        )
+        counts = self._index.counts(live.slots)
+        return BM25Part(self._vectorizer, self._recipe, **counts)
 
     def arguments(self) -> dict[str, Any]:
         counts = self._index.counts(np.arange(self._index.postings.n_slots))
@@ -202,7 +201,7 @@ class BM25Part(Saveable, Part, kind="bm25_part"):
         return self._fitted if live.documents else clone(self._vectorizer)
 
     def unit_rows(self, live: Live) -> Matrix:
-        if getattr(self._vectorizer, "_is_default", False):
+        if isinstance(self._vectorizer, BM25) and self._vectorizer._is_default:
             # BM25 sees little but the rare words, so it finds unlike texts alike.
             return as_vectors(TextVectorizer().fit_transform(live.documents), True)
         return as_vectors(self.fitted_vectorizer(live).transform(live.documents), True)

@@ -17,7 +17,6 @@ from .synonyms import Synonyms
 
 Commits: TypeAlias = list[Callable[[], Part]]
 
-_GONE = object()
 # Documents that are added a few at a time are indexed together, up to this many.
 _MOST_WAITING = 2048
 
@@ -34,11 +33,8 @@ class Shelf:
         self.first_waiting = len(self.ids)
 
     def live(self) -> Live:
-        slots = [slot for slot, id_ in enumerate(self.ids) if id_ is not _GONE]
+        slots = list(self.slot_of.values())
         return Live(np.array(slots, np.int64), [self.documents[slot] for slot in slots])
-
-    def live_ids(self) -> list[Hashable]:
-        return [id_ for id_ in self.ids if id_ is not _GONE]
 
     def mask_of(self, ids: Sequence[Hashable]) -> Array:
         mask = np.zeros(len(self.ids), np.uint8)
@@ -54,8 +50,8 @@ class Shelf:
         if len(self.ids) == len(self.slot_of) and not self.is_stale:
             return self
         live = self.live()
-        parts = [part.compacted(live) for part in self.parts]
-        return Shelf(self.live_ids(), live.documents, parts)
+        parts = [part.refreshed(live, True) for part in self.parts]
+        return Shelf(list(self.slot_of), live.documents, parts)
 
 
 class Collection(Saveable, kind="collection"):
@@ -92,8 +88,9 @@ class Collection(Saveable, kind="collection"):
                 return result
             with self._turn():
                 shelf = self._caught_up() if refreshes else self._finished()
-                if refreshes and shelf.is_stale:
-                    self._shelf = shelf = shelf.compacted()
+                if refreshes and shelf.is_stale:  # So no other thread reads its parts.
+                    live = shelf.live()
+                    shelf.parts = tuple(p.refreshed(live, False) for p in shelf.parts)
                 return work(shelf)
 
     def add(self, documents: list[Any], ids: list[Hashable] | None) -> None:
@@ -177,10 +174,11 @@ class Collection(Saveable, kind="collection"):
                 shelf.parts = tuple(commit_part() for commit_part in commits)
                 shelf.first_waiting = first + len(ids)
             for id_, slot in removed:
-                shelf.ids[slot], shelf.documents[slot] = _GONE, None
+                shelf.ids[slot] = shelf.documents[slot] = None
                 shelf.slot_of.pop(id_, None)
             shelf.ids[first:], shelf.documents[first:] = ids, documents
             for slot, id_ in enumerate(ids, first):
+                shelf.slot_of.pop(id_, None)  # So that it stays in the slots' order.
                 shelf.slot_of[id_] = slot
             self._next_number = next_number
 

@@ -128,7 +128,7 @@ def count_phrase(phrase: Any, documents: list[Any], analyzer: Analyzer) -> Array
     batches = Stream.of(analyzer, documents).batches if documents else ()
     ids, offsets = concatenate([analyzer.scan(b, table, False) for b in batches])
     rows = np.repeat(np.arange(len(documents)), np.diff(offsets))
-    starts = np.arange(len(ids) - len(wanted) + 1)
+    starts = np.arange(len(ids) - len(wanted) + 1 if len(wanted) else 0)
     for step, id_ in enumerate(wanted):
         at = starts + step
         starts = starts[(ids[at] == id_) & (rows[at] == rows[starts])]

@@ -14,7 +14,6 @@ from .._core.records import Record
 from .._core.typing import Hits, Matrix, Offsets
 from .._core.validation import InvalidInputError
 from ..compose.all_terms import all_terms_of
-from ..compose.members import rows_of
 from ..compose.steps import learns, steps_of
 from ..contextual.sentence import reading_queries
 from ..counting.vocabulary import Selection
@@ -22,7 +21,7 @@ from ..discrete.vectorizer import Vectorizer
 from ..text.analyzer import Analyzer
 from ..text.in_force import clone_with_analyzers, uses_other_stems
 from .parts import Change, Live, Part, Search, Sought, warn_of_unknown_spans
-from .ranking import Vectors, as_vectors
+from .ranking import DenseVectors, SparseVectors, Vectors, as_vectors
 from .synonyms import SYNONYM_WEIGHT, Match
 
 
@@ -30,7 +29,7 @@ from .synonyms import SYNONYM_WEIGHT, Match
 class MatrixPart(Record, Part, kind="matrix_part"):
     vectorizer: Any
     # None if there are no documents. Row i is that of slots[i].
-    vectors: Vectors | None
+    vectors: DenseVectors | SparseVectors | None
     slots: Offsets
     has_changed: bool = False
     # Rows that are not in `vectors` yet: None, or (earlier ones, first slot, rows).
@@ -42,7 +41,11 @@ class MatrixPart(Record, Part, kind="matrix_part"):
 
     @classmethod
     def fit(cls, vectorizer: Any, live: Live) -> Self:
-        matrix = rows_of(vectorizer, list(live.documents), fits=True)
+        if hasattr(vectorizer, "fit_transform"):
+            matrix = vectorizer.fit_transform(list(live.documents), None)
+        else:
+            vectorizer.fit(list(live.documents), None)
+            matrix = vectorizer.transform(live.documents)
         return cls(vectorizer, Vectors.of(_rows(matrix, live.documents)), live.slots)
 
     def prepare(self, change: Change) -> Callable[[], Part]:
@@ -76,19 +79,21 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         """The first change after loading ends that."""
         return not self.has_changed and uses_other_stems(self.vectorizer)
 
-    def compacted(self, live: Live) -> Part:
-        renumbered = np.arange(len(live.slots), dtype=np.int64)
+    def refreshed(self, live: Live, compacts: bool) -> Part:
+        new = np.arange(len(live.slots), dtype=np.int64) if compacts else live.slots
         if not self.is_stale:
-            return replace(self, slots=renumbered)
-        if learns(self.vectorizer) or self._has_other_stems or not live.documents:
-            return self._refitted(Live(renumbered, live.documents))
+            return replace(self, slots=new)
+        if learns(self.vectorizer) or self._has_other_stems:
+            return self._refitted(Live(new, live.documents))
+        if not live.documents:
+            return MatrixPart(self.vectorizer, None, new)
         blocks, slots, waiting = [], [], self.waiting
         while waiting is not None:
             waiting, first_slot, rows = waiting
             blocks.append(rows)
             slots.append(first_slot + np.arange(rows.shape[0]))
         if self.vectors is not None:
-            blocks.append(self.vectors.matrix())
+            blocks.append(self.vectors.rows)
             slots.append(self.slots)
         places = np.searchsorted(np.concatenate(slots[::-1]), live.slots)
         if sparse.issparse(blocks[0]):
@@ -96,7 +101,7 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         else:
             rows = np.vstack(blocks[::-1])
         rows = rows if len(places) == rows.shape[0] else rows[places]
-        return MatrixPart(self.vectorizer, Vectors.of(rows), renumbered)
+        return MatrixPart(self.vectorizer, Vectors.of(rows), new)
 
     def _refitted(self, live: Live) -> "MatrixPart":
         """Fit a clone with the same analyzers: the word lists' files may be gone."""
@@ -125,13 +130,13 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         return as_vectors(row, unit_length=(row * row).sum() > 1)
 
     def neighbors(self, live: Live, search: Search) -> list[Hits]:
-        return self._search(self._matrix(), search)
+        return self._search(self.unit_rows(live), search)
 
     def _search(self, queries: Matrix, search: Search) -> list[Hits]:
         return cast(Vectors, self.vectors).search(queries, self.slots, search)
 
-    def _matrix(self) -> Matrix:
-        matrix = self.vectors and self.vectors.matrix()
+    def unit_rows(self, live: Live) -> Matrix:
+        matrix = self.vectors and self.vectors.rows
         return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
 
     def _encode(self, documents: list[Any]) -> Matrix:
@@ -150,9 +155,6 @@ class MatrixPart(Record, Part, kind="matrix_part"):
         is_unfitted = self.vectors is None and learns(self.vectorizer)
         return clone(self.vectorizer) if is_unfitted else self.vectorizer
 
-    def unit_rows(self, live: Live) -> Matrix:
-        return as_vectors(self._matrix(), unit_length=True)
-
     @property
     def analyzer(self) -> Analyzer | None:
         first = steps_of(self.vectorizer)[0]
@@ -164,7 +166,7 @@ class MatrixPart(Record, Part, kind="matrix_part"):
     def sought(self, query: Any) -> Sought | None:
         first, analyzer = steps_of(self.vectorizer)[0], self.analyzer
         if analyzer is None:
-            if self.vectors is not None and sparse.issparse(self.vectors.matrix()):
+            if self.vectors is not None and sparse.issparse(self.vectors.rows):
                 warn_of_unknown_spans(first)
             return None
         terms, known = analyzer(query), first._usable_model().terms

@@ -74,8 +74,8 @@ class Part(Protocol):
         """Tell whether adding these cannot fail, and so may be put off."""
         return False
 
-    def compacted(self, live: Live) -> "Part":
-        """Give a part that is not stale, with the documents in the slots from 0 on."""
+    def refreshed(self, live: Live, compacts: bool) -> "Part":
+        """Give a part that is not stale. If it `compacts`, its slots go from 0 on."""
 
     def search(self, queries: list[Any], search: Search) -> list[Hits]:
         """Give each query's best hits."""

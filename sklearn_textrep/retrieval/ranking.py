@@ -49,17 +49,13 @@ def as_vectors(matrix: Matrix, unit_length: bool) -> Matrix:
 @dataclass(frozen=True, eq=False)
 class Vectors(Record):
     @staticmethod
-    def of(matrix: Matrix) -> "Vectors":
+    def of(matrix: Matrix) -> "DenseVectors | SparseVectors":
         if not sparse.issparse(matrix):
             return DenseVectors(matrix)
         by_term = matrix.tocsc()
         documents = by_term.indices.astype(np.int32, copy=False)
         offsets = by_term.indptr.astype(np.int64)
         return SparseVectors(by_term.data, documents, offsets, matrix.shape[0])
-
-    def matrix(self) -> Matrix:
-        """Give a row for each document."""
-        raise NotImplementedError
 
     def search(self, queries: Matrix, slots: Offsets, search: Search) -> list[Hits]:
         """Give each query's best. Row i is that of `slots[i]`."""
@@ -98,9 +94,6 @@ class DenseVectors(Vectors, kind="dense_vectors"):
         if self.rows.ndim != 2 or not len(self.rows):
             raise ValueError("the index has no documents")
 
-    def matrix(self) -> Matrix:
-        return self.rows
-
     def _scores(self, queries: Matrix) -> Array:
         queries = queries.toarray() if sparse.issparse(queries) else queries
         scores: Array = queries @ self.rows.T
@@ -125,11 +118,8 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
         if self.n_documents < 1:
             raise ValueError("the index has no documents")
 
-    def matrix(self) -> Matrix:
-        return self._by_term
-
     def _scores(self, queries: Matrix) -> Array:
-        scores: Array = (sparse.csr_array(queries) @ self._by_term.T).toarray(order="C")
+        scores: Array = (sparse.csr_array(queries) @ self.rows.T).toarray(order="C")
         scores[scores == 0] = np.nan
         return scores
 
@@ -142,7 +132,7 @@ class SparseVectors(Vectors, kind="sparse_vectors"):
         )
 
     @cached_property
-    def _by_term(self) -> Matrix:
+    def rows(self) -> Matrix:
         shape = self.n_documents, len(self.offsets) - 1
         matrix = sparse.csc_array((self.weights, self.documents, self.offsets), shape)
         check_indices(matrix)

@@ -107,13 +107,12 @@ class SearchIndex(Estimator[Collection]):
     n_jobs: int | None = None
 
     _rules: ClassVar[Mapping[str, Rule]] = {
-        "vectorizer": _VECTORIZER
-        | Rule(
-            "a list of those",
+        "vectorizer": Rule(
+            "None, a transformer such as SmoothedTfidf(), or a list of those",
             lambda value: (
-                isinstance(value, list | tuple)
-                and value
-                and all(map(_VECTORIZER.accepts, value))
+                value and all(map(_VECTORIZER.accepts, value))
+                if isinstance(value, list | tuple)
+                else _VECTORIZER.accepts(value)
             ),
         ),
         "weights": NONE
@@ -241,7 +240,7 @@ class SearchIndex(Estimator[Collection]):
         _MIN_SCORE.check("min_score", min_score)
 
         def vectors(shelf: Shelf) -> tuple[list[Any], list[Any], Any]:
-            ids, live = shelf.live_ids(), shelf.live()
+            ids, live = list(shelf.slot_of), shelf.live()
             with suppress(EmptyVocabularyError):
                 if ids:
                     return ids, live.documents, shelf.parts[0].unit_rows(live)
@@ -263,7 +262,7 @@ class SearchIndex(Estimator[Collection]):
     @property
     def ids_(self) -> list[Any]:
         """The documents' ids, in the order added."""
-        return self._fitted.read(Shelf.live_ids, refreshes=False)
+        return self._fitted.read(lambda shelf: list(shelf.slot_of), refreshes=False)
 
     @property
     def n_documents_(self) -> int:

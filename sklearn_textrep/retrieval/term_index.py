@@ -54,14 +54,15 @@ class TermIndex:
     ) -> None:
         """The `rows` are the documents' counts, as `counts` gives them."""
         self._bm25, self.recipe = bm25, recipe
-        self.table, self.postings = terms.new_table(), Postings()
+        self.table, self.postings = recipe.given.terms.new_table(), Postings()
         if rows:
-            entries = rows["columns"], rows["counts"], rows["offsets"]
-            self.postings.add(*entries, rows["lengths"], len(terms))
+            columns = terms.ids_in(self.table, grow=True).take(rows["columns"])
+            entries = columns, rows["counts"], rows["offsets"]
+            self.postings.add(*entries, rows["lengths"], len(self.table))
         self._weights = cast(BM25Weights, recipe.weighting)
         # A frozen BM25 brings its own terms and statistics.
         self.is_frozen = self._weights.average_length is not None
-        self._known_idf: Array = np.empty(0)
+        self._frozen_idf = np.append(self._weights.idf, 0)  # The last is for id -1.
         self._is_frequent: Array | None = None
 
     def counts(self, slots: Offsets) -> dict[str, Any]:
@@ -115,7 +116,7 @@ class TermIndex:
             if blocks and self.postings.n_slots == first_slot:
                 by_field = zip(*blocks, strict=True)
                 columns, counts, sizes, lengths = map(np.concatenate, by_field)
-                columns = terms.ids_in(self.table, grow=True).take(columns)
+                columns = terms.ids_in(self.table, not given.is_fixed).take(columns)
                 counts, offsets = counts.astype(np.int32), offsets_of(sizes)
                 self.postings.add(columns, counts, offsets, lengths, len(self.table))
             self.postings.remove(removed)
@@ -153,7 +154,7 @@ class TermIndex:
     def idf(self, ids: Ids) -> Array:
         """Give each term's IDF, which is 0 if a fit would now prune the term."""
         if self.is_frozen:
-            return self._frozen_idf()[ids]
+            return self._frozen_idf[ids]
         df, n = self.postings.frequencies(ids), self.postings.n_documents
         idf, selection = bm25_idf(df, n), self.recipe.selection
         if not self.recipe.given.is_fixed:
@@ -161,14 +162,6 @@ class TermIndex:
             if selection.max_features is not None:
                 idf *= self._frequent_terms()[ids]
         return idf
-
-    def _frozen_idf(self) -> Array:
-        """Give the IDF of each term, and last a 0 for the id -1."""
-        if len(self._known_idf) <= len(self.table):
-            known = self.recipe.given.terms.table
-            columns = np.append(Terms.from_table(self.table).ids_in(known), -1)
-            self._known_idf = np.append(self._weights.idf, 0)[columns]
-        return self._known_idf
 
     def _frequent_terms(self) -> Array:
         """Tell for each term, and last for -1, whether it is within `max_features`."""

@@ -38,6 +38,7 @@ from sklearn_textrep import (
     Word2Vec,
 )
 from sklearn_textrep.retrieval.bm25_part import BM25Part
+from sklearn_textrep.retrieval.term_index import TermIndex
 
 DOCUMENTS = ["中国农业银行发布年报", "他毕业于清华大学", "服务太差了", "铁路恢复通车"]
 WORDS = "银行 中国农业银行 行 鐵路 铁路 性价比 价比 性价 茶 绿茶".split()
@@ -604,3 +605,23 @@ def test_single_adds_are_indexed_together_and_equal_a_fit(monkeypatch):
     fitted = SearchIndex().fit([*documents, "last"], ids=[*range(2500), 2501])
     queries = ["last", "new", *documents[:20]]
     assert index.search_many(queries) == fitted.search_many(queries)
+
+
+def test_an_emptied_index_keeps_a_vectorizer_that_learns_nothing(tmp_path):
+    (path := tmp_path / "vectors.txt").write_text("2 2\nred 1 0\napple 0 1\n")
+    index = SearchIndex(PretrainedVectors(path)).fit(["red", "apple"])
+    path.unlink()
+    assert index.remove([0, 1]).search("red") == []
+    assert index.add(["red"]).search("red") == [(2, 1.0)]
+
+
+def test_a_search_after_a_change_to_a_hybrid_does_not_copy_bm25s_counts(monkeypatch):
+    index = SearchIndex([None, HashedVectorizer()]).fit(DOCUMENTS)
+    monkeypatch.delattr(TermIndex, "counts")
+    assert ids_of(index.remove([0]).search("铁路")) == [3]
+
+
+def test_a_frozen_bm25_finds_duplicates_by_its_own_rows():
+    frozen = FrozenEstimator(BM25().fit(["red apple", "green pear", "blue sky"]))
+    documents = ["red apple one two three", "red apple four five six", "blue sky"]
+    assert SearchIndex(frozen).fit(documents).duplicates(0.9) == [[0, 1]]

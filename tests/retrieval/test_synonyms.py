@@ -6,7 +6,9 @@ import random
 
 import pytest
 from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from support import as_users_save_it
 from test_finding import OTHERS, found
 
@@ -220,3 +222,17 @@ def test_a_synonym_that_holds_another_counts_once():
 def test_by_cosine_the_own_word_comes_before_a_longer_synonym(vectorizer):
     settings = {"vectorizer": vectorizer, "synonyms": [["tv", "television"]]}
     assert found("tv", ["television", "tv"], **settings)[:2] == [1, 0]
+
+
+def test_an_entry_that_an_earlier_step_erases_is_left_out():
+    erase = FunctionTransformer(lambda texts: [t.replace("911", "") for t in texts])
+    index = SearchIndex(make_pipeline(erase, BM25()), synonyms=[["emergency", "911"]])
+    assert ids_of(index.fit(["emergency call", "call 911"]), "emergency") == [[0]]
+
+
+def test_a_frozen_bm25_scores_synonyms_after_a_removal_as_a_new_fit_does():
+    frozen = FrozenEstimator(BM25().fit(["tv show", "tv set", "tv news", "television"]))
+    index = SearchIndex(frozen, synonyms=[["tv", "television"]])
+    documents = ["tv show", "television set", "radio"]
+    expected = index.fit(documents[1:], ids=[1, 2]).search("tv")
+    assert index.fit(documents).remove([0]).search("tv") == expected != []
