@@ -62,7 +62,7 @@ class Vectors(Record):
         allowed = None if search.allowed is None else search.allowed[slots]
         is_positive = sparse.issparse(queries) and queries.data.min(initial=0) >= 0
         index = self._index if is_positive and not search.is_fused else None
-        size = int(np.clip(_SCORES_AT_ONCE // len(slots), 1, QUERIES_AT_ONCE))
+        size = min(_SCORES_AT_ONCE // (len(slots) + 1) + 1, QUERIES_AT_ONCE)
         n_queries, size = queries.shape[0], QUERIES_AT_ONCE if index else size
 
         def search_block(start: int) -> Found:
