@@ -95,10 +95,9 @@ class TextClassifier(ClassifierMixin, WithParts[ClassifierModel]):
     hinge loss and an L2 penalty. Training stops sooner, so the weights are close to
     its weights and not equal.
 
-    The probabilities are a softmax of the scores
-    times one factor, or a sigmoid of each if a text may have several labels. That
-    factor, and a small correction that is part of `intercept_`, are fitted on the
-    scores of held-out texts.
+    The probabilities are a softmax of the scores times one factor, or a sigmoid of each
+    if a text may have several labels. That factor, and a small correction that is part
+    of `intercept_`, are fitted on the scores of held-out texts.
 
     Examples
     --------
