@@ -4,6 +4,8 @@ import json
 import re
 from pathlib import Path
 
+from sklearn_textrep.words.scripts import HAN
+
 SHOWN_OF_A_HIT = 200  # Characters.
 
 
@@ -19,7 +21,7 @@ def on_post_build(config):
     index = json.loads(path.read_text("utf-8"))
     for section in index["docs"]:
         text = f"{section['title']} {section['text']}"
-        runs = (re.findall(f"(?=([一-鿕]{{{n}}}))", text) for n in (2, 3, 4))
+        runs = (re.findall(f"(?=([{HAN}]{{{n}}}))", text) for n in (2, 3, 4))
         unseen = " ".join(run for each in runs for run in each)
         section["text"] = f"{section['text'].ljust(SHOWN_OF_A_HIT)} {unseen}"
     path.write_text(json.dumps(index), "utf-8")

@@ -15,12 +15,11 @@ from ..text.normalize import Normalizer
 from ..text.positions import concatenate
 from ..text.respell import without_accents
 from ..text.stream import Stream
-from ..words.scripts import UNSPACED
 from .parts import Search
+from .synonyms import UNSPACED_RUN
 from .term_index import Queries, TermIndex
 
 _QUOTED = re.compile(r'["＂“”「『]([^"＂“”「」『』]+)["＂“”」』]')
-_UNSPACED = re.compile(f"[{UNSPACED}]+")
 # What holding a quoted phrase adds in a hybrid. No other part scores near it.
 _FUSED_LIFT = 500.0
 
@@ -101,7 +100,7 @@ def _phrases_of(query: str) -> list[str]:
         return quoted
     phrase = "".join(_runs(query))
     is_unbroken = len(phrase) > 1 and phrase in query
-    return [phrase] if is_unbroken and _UNSPACED.search(phrase) else []
+    return [phrase] if is_unbroken and UNSPACED_RUN.search(phrase) else []
 
 
 def _holds_all(phrases: list[str], fold: Normalizer) -> Callable[[str], bool]:
@@ -145,7 +144,7 @@ def _search_for(phrase: str) -> Callable[[str], bool]:
         pattern += ("-?" if _kind(run[0]) == "letter" else "").join(map(re.escape, run))
     find = re.compile(pattern).search
     # 8元 is not in 848元, nor "new" in "renew". But T恤 is in XT恤.
-    kept_whole = {"digit"} if _UNSPACED.search(phrase) else {"digit", "letter"}
+    kept_whole = {"digit"} if UNSPACED_RUN.search(phrase) else {"digit", "letter"}
 
     def goes_on(last: str, beyond: str) -> bool:
         return bool(beyond) and _kind(last) == _kind(beyond) in kept_whole
@@ -180,4 +179,4 @@ def _kind(character: str) -> str:
         return "gap"
     if character.isdecimal():
         return "digit"
-    return "unspaced" if _UNSPACED.match(character) else "letter"
+    return "unspaced" if UNSPACED_RUN.match(character) else "letter"

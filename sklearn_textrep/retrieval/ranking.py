@@ -72,7 +72,8 @@ class Vectors(Record):
                 found = index.search(block.data, terms, ends, search.k, allowed)
             else:
                 found = _best(self._scores(block), search, allowed)
-            return slots[found[0]], found[1], found[2]
+            rows, scores, offsets = found
+            return slots[rows], scores, offsets
 
         return in_blocks(search_block, n_queries, size, search)
 

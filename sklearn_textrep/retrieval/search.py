@@ -285,10 +285,10 @@ class SearchIndex(Estimator[Collection]):
         known = ids_for(documents, ids)
         live = Live(np.arange(len(documents), dtype=np.int64), documents)
         parts = [self._part(each, live, may_be_empty) for each in vectorizers]
-        if known is not None:
-            return Collection(reader, known, documents, parts, None, synonyms)
-        numbers = range(len(documents))
-        return Collection(reader, numbers, documents, parts, len(numbers), synonyms)
+        if known is None:
+            numbers = range(len(documents))
+            return Collection(reader, numbers, documents, parts, len(numbers), synonyms)
+        return Collection(reader, known, documents, parts, None, synonyms)
 
     def _weights(self, n_parts: int) -> list[float]:
         self._rules["weights"].check("weights", self.weights)

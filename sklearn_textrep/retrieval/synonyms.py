@@ -21,7 +21,8 @@ from ..words.scripts import UNSPACED
 # A synonym counts as this much of the query's own word, so that comes first.
 SYNONYM_WEIGHT = 0.75
 _FUNCTION_WORDS = FUNCTION_WORDS | LIGHT_IN_SEARCH
-is_unspaced = re.compile(f"[{UNSPACED}]+").fullmatch
+UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+is_unspaced = UNSPACED_RUN.fullmatch
 
 
 class Entry(NamedTuple):

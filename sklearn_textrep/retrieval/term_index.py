@@ -17,7 +17,7 @@ from ..counting.statistics import count_corpus
 from ..discrete.bm25 import BM25, BM25Weights, bm25_idf
 from ..discrete.model import Recipe, TermModel
 from ..text.analyzer import Analyzer, Batch
-from ..text.grams import Grams
+from ..text.grams import SINGLE_WORDS, Grams
 from ..text.positions import join_rows, offsets_of, ranges
 from ..text.respell import light_terms
 from ..text.stream import Stream
@@ -187,7 +187,7 @@ class TermIndex:
 
     @cached_property
     def for_words(self) -> Analyzer:
-        return self.analyzer.with_grams(Grams("words"))
+        return self.analyzer.with_grams(*SINGLE_WORDS)
 
     @cached_property
     def _for_characters(self) -> Analyzer | None:
